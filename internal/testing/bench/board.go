@@ -34,7 +34,7 @@ func (b *bench) measureBoard(ctx context.Context) (err error) {
 		}
 		// While loading, the count is followed by "so far".
 		untilAllPods, err = board.waitFor(ctx, text.Count(podCount(), "pod")+" [^s]")
-		cpu, _ = board.cpuTime() // if this fails, so does measureIdle
+		cpu, _ = cpuTime(board.procDir) // if this fails, so does measureIdle
 		return untilAllPods, err
 	})
 	if err != nil {
@@ -44,7 +44,7 @@ func (b *bench) measureBoard(ctx context.Context) (err error) {
 		"%s (nodes after %s; %s of CPU)", seconds(b.boardLoadTime), seconds(untilNodes), seconds(cpu))
 	if b.rawListTime > 0 {
 		ratio := b.boardLoadTime.Seconds() / b.rawListTime.Seconds()
-		report("  against the bare list (target: at most 3)", "%.1f times", ratio)
+		report("  against the bare list (target: at most 2)", "%.1f times", ratio)
 	}
 	return errors.Join(measureIdle(ctx, "foredrain", board), b.measureChurn(ctx, board))
 }

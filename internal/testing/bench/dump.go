@@ -8,18 +8,22 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"time"
 
+	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/internal/testing/synthetic"
 	"github.com/foredrain/foredrain/internal/text"
 )
 
 func (b *bench) measureDump(ctx context.Context) error {
 	path := filepath.Join(b.dir, "dump.json")
-	size, err := writeDump(path)
+	size, err := writeFile(path, func(out io.Writer) error {
+		return writeList(out, synthetic.Objects(*dumpNodes), "    ") // as kubectl get -o json indents
+	})
 	if err != nil {
 		return err
 	}
@@ -55,26 +59,33 @@ func runAndReadPeakMemory(command *exec.Cmd, wanted string) (int64, error) {
 	return peak, errors.Join(command.Wait(), peakErr)
 }
 
-// writeDump indents as kubectl get -o json does.
-func writeDump(path string) (int64, error) {
+// writeFile returns the file's size.
+func writeFile(path string, write func(io.Writer) error) (int64, error) {
 	file, err := os.Create(path)
 	if err != nil {
 		return 0, err
 	}
 	defer file.Close()
-	out := bufio.NewWriter(file)
-	separator := "{\n    \"apiVersion\": \"v1\",\n    \"items\": ["
-	for object := range synthetic.Objects(*dumpNodes) {
-		item, err := json.MarshalIndent(object, "        ", "    ")
-		if err != nil {
-			return 0, err
-		}
-		fmt.Fprintf(out, "%s\n        %s", separator, item)
-		separator = ","
-	}
-	fmt.Fprint(out, "\n    ],\n    \"kind\": \"List\"\n}\n")
-	if err := out.Flush(); err != nil {
+	if err := write(file); err != nil {
 		return 0, err
 	}
 	return file.Seek(0, io.SeekCurrent)
+}
+
+// writeList writes a List as JSON, without ever holding all of it. With no indent, each item takes one line.
+func writeList(to io.Writer, objects iter.Seq[cluster.APIObject], indent string) error {
+	out := bufio.NewWriter(to)
+	items := json.NewEncoder(out)
+	items.SetIndent(indent+indent, indent)
+	separator := ""
+	fmt.Fprintln(out, `{"apiVersion": "v1", "items": [`)
+	for object := range objects {
+		fmt.Fprint(out, separator)
+		if err := items.Encode(object); err != nil {
+			return err
+		}
+		separator = ","
+	}
+	fmt.Fprintln(out, `], "kind": "List"}`)
+	return out.Flush()
 }

@@ -1,7 +1,8 @@
 // Bench measures foredrain on a large cluster in a real control plane, and compares it with
 // k9s, kube-scheduler and a raw download of the pod list. It needs Linux and tmux.
+// The parts dump and shapes read files, and need no control plane.
 //
-//	bench [flags] [list|board|k9s|simulator|scheduler|dump]...
+//	bench [flags] [list|board|k9s|simulator|scheduler|dump|shapes]...
 package main
 
 import (
@@ -58,6 +59,7 @@ var measurements = []measurement{
 	{name: "simulator", needsPlane: true, measure: (*bench).measureSimulator},
 	{name: "scheduler", needsPlane: true, measure: (*bench).measureScheduler},
 	{name: "dump", measure: (*bench).measureDump},
+	{name: "shapes", measure: (*bench).measureShapes},
 }
 
 func main() {
@@ -74,7 +76,7 @@ func run(names []string) (err error) {
 		return len(names) > 0 && !slices.Contains(names, m.name)
 	})
 	if len(chosen) < len(names) || *nodes < 30 || *dumpNodes < 1500 {
-		return errors.New("name parts among list, board, k9s, simulator, scheduler and dump, " +
+		return errors.New("name parts among list, board, k9s, simulator, scheduler, dump and shapes, " +
 			"with at least 30 nodes, and 1,500 in the dump")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -87,7 +87,7 @@ func (b *bench) measureScheduler(ctx context.Context) error {
 	}
 	report("kube-scheduler: replacements, with a zone cordoned", "%.0f a second, over %.0f pods", placed/spent, placed)
 	if b.placementsPerSecond > 0 {
-		report("  foredrain against it (target: at least 100)", "%.0f times", b.placementsPerSecond/(placed/spent))
+		report("  foredrain against it (target: at least 250)", "%.0f times", b.placementsPerSecond/(placed/spent))
 	}
 	return nil
 }

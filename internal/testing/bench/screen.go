@@ -67,13 +67,13 @@ func (s *screen) waitFor(ctx context.Context, pattern string) (time.Duration, er
 
 // cpuPercent returns the percentage of a core that the program uses during a window.
 func (s *screen) cpuPercent(ctx context.Context, window time.Duration) (float64, error) {
-	before, err := s.cpuTime()
+	before, err := cpuTime(s.procDir)
 	began := time.Now()
 	select {
 	case <-time.After(window):
 	case <-ctx.Done():
 	}
-	after, laterErr := s.cpuTime()
+	after, laterErr := cpuTime(s.procDir)
 	return 100 * float64(after-before) / float64(time.Since(began)), errors.Join(err, laterErr, ctx.Err())
 }
 
@@ -98,8 +98,8 @@ var (
 	peakKiB  = regexp.MustCompile(`VmHWM:\s*(\d+)`)
 )
 
-func (s *screen) cpuTime() (time.Duration, error) {
-	ticks, err := sumOf(filepath.Join(s.procDir, "stat"), cpuTicks)
+func cpuTime(process string) (time.Duration, error) {
+	ticks, err := sumOf(filepath.Join(process, "stat"), cpuTicks)
 	return time.Duration(ticks) * 10 * time.Millisecond, err
 }
 

@@ -26,7 +26,7 @@ func node(i int) *corev1.Node {
 	return &corev1.Node{
 		ObjectMeta: objectMeta("", name, map[string]string{
 			corev1.LabelHostname:     name,
-			corev1.LabelTopologyZone: fmt.Sprintf("zone-%c", 'a'+i%3),
+			corev1.LabelTopologyZone: zoneOf(i),
 			corev1.LabelOSStable:     "linux",
 			corev1.LabelArchStable:   "amd64",
 		}),
@@ -92,26 +92,40 @@ func container(name string, i int) corev1.Container {
 
 // addSpreadingRules gives three of every six ReplicaSets a rule that keeps their pods apart.
 func addSpreadingRules(spec *corev1.PodSpec, ownPods *metav1.LabelSelector, setIndex int) {
-	sameNode := corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: ownPods}
 	switch setIndex % 6 {
 	case 0:
-		spec.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
-			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{sameNode},
-		}}
+		spec.Affinity = requiredAntiAffinity(ownPods)
 	case 1:
-		spec.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
-			PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{
-				{Weight: 100, PodAffinityTerm: sameNode},
-			},
-		}}
+		spec.Affinity = preferredAntiAffinity(ownPods)
 	case 2:
-		spec.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{{
-			MaxSkew:           1,
-			TopologyKey:       corev1.LabelTopologyZone,
-			WhenUnsatisfiable: corev1.ScheduleAnyway,
-			LabelSelector:     ownPods,
-		}}
+		spec.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{
+			spread(ownPods, corev1.LabelTopologyZone, corev1.ScheduleAnyway),
+		}
 	}
+}
+
+func requiredAntiAffinity(pods *metav1.LabelSelector) *corev1.Affinity {
+	return &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
+		RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{onSameNode(pods)},
+	}}
+}
+
+func preferredAntiAffinity(pods *metav1.LabelSelector) *corev1.Affinity {
+	return &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
+		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{
+			{Weight: 100, PodAffinityTerm: onSameNode(pods)},
+		},
+	}}
+}
+
+func onSameNode(pods *metav1.LabelSelector) corev1.PodAffinityTerm {
+	return corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: pods}
+}
+
+func spread(
+	pods *metav1.LabelSelector, key string, action corev1.UnsatisfiableConstraintAction,
+) corev1.TopologySpreadConstraint {
+	return corev1.TopologySpreadConstraint{MaxSkew: 1, TopologyKey: key, WhenUnsatisfiable: action, LabelSelector: pods}
 }
 
 func pod(set *appsv1.ReplicaSet, serial, node int) *corev1.Pod {

@@ -1,7 +1,10 @@
-// Package synthetic generates the large cluster that benchmarks measure: three zones,
-// thirty pods on each node, in ReplicaSets of ten. A sixth of the ReplicaSets have required
-// anti-affinity, a sixth preferred anti-affinity, and a sixth a soft spread over zones.
-// The pods of any one zone fit in the other two.
+// Package synthetic generates the large clusters that benchmarks measure. Each has three zones.
+//
+// The cluster of Objects and Snapshot has thirty pods on each node, in ReplicaSets of ten. A sixth of
+// the ReplicaSets have required anti-affinity, a sixth preferred anti-affinity, and a sixth a soft spread
+// over zones. The pods of any one zone fit in the other two.
+//
+// Shapes has clusters that are awkward for a simulator, each in one way.
 package synthetic
 
 import (
@@ -20,7 +23,7 @@ const (
 	// PodsPerNode is the number of pods on every node.
 	PodsPerNode = 30
 	// Zone is the first of the three zones. It has a third of the nodes.
-	Zone = "zone-a"
+	Zone = "a"
 
 	replicas   = 10
 	namespaces = 30
@@ -31,36 +34,48 @@ var created = metav1.NewTime(time.Date(2026, 1, 5, 9, 0, 0, 0, time.UTC))
 // NodeName returns the name of a node, counting from 0.
 func NodeName(i int) string { return fmt.Sprintf("node-%04d", i) }
 
+func zoneOf(node int) string { return fmt.Sprintf("%c", 'a'+node%3) }
+
 // Objects yields the objects of a cluster, which must have at least ten nodes. They
 // have all the fields that an API server would return, except managedFields.
 func Objects(nodes int) iter.Seq[cluster.APIObject] {
 	return func(yield func(cluster.APIObject) bool) {
-		more := true
-		emit := func(kind cluster.Kind, object cluster.APIObject) {
-			object.GetObjectKind().SetGroupVersionKind(kind.GroupVersionKind())
-			more = more && yield(object)
-		}
+		g := &generator{nodes: nodes, yield: yield}
 		for i := range namespaces {
-			emit(cluster.KindNamespace, namespace(i))
+			g.emit(cluster.KindNamespace, namespace(i))
 		}
-		for i := 0; i < nodes && more; i++ {
-			emit(cluster.KindNode, node(i))
+		for i := 0; i < nodes && !g.stopped; i++ {
+			g.emit(cluster.KindNode, node(i))
 		}
-		for i := 0; i < nodes*PodsPerNode/replicas && more; i++ {
+		for i := 0; i < nodes*PodsPerNode/replicas && !g.stopped; i++ {
 			set := replicaSet(i)
-			emit(cluster.KindReplicaSet, set)
+			g.emit(cluster.KindReplicaSet, set)
 			for serial := i * replicas; serial < (i+1)*replicas; serial++ {
-				emit(cluster.KindPod, pod(set, serial, serial%nodes))
+				g.emit(cluster.KindPod, pod(set, serial, serial%nodes))
 			}
 		}
 	}
 }
 
+// generator hands a cluster's objects to an iterator's caller.
+type generator struct {
+	nodes   int
+	yield   func(cluster.APIObject) bool
+	stopped bool
+}
+
+func (g *generator) emit(kind cluster.Kind, object cluster.APIObject) {
+	object.GetObjectKind().SetGroupVersionKind(kind.GroupVersionKind())
+	g.stopped = g.stopped || !g.yield(object)
+}
+
 // Snapshot returns the same cluster as a snapshot.
-func Snapshot(nodes int) *cluster.Snapshot {
+func Snapshot(nodes int) *cluster.Snapshot { return snapshotOf(Objects(nodes)) }
+
+func snapshotOf(objects iter.Seq[cluster.APIObject]) *cluster.Snapshot {
 	draft := cluster.Empty().Edit()
 	draft.Origin = cluster.Origin{Name: "synthetic", Version: "v1.34.3", At: created.Time}
-	for object := range Objects(nodes) {
+	for object := range objects {
 		compact, _ := cluster.Compact(object)
 		draft.Put(compact)
 	}
