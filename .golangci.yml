@@ -51,7 +51,7 @@ linters:
             deny: [{ pkg: github.com/foredrain/foredrain, desc: see the import rules in docs/architecture.md }]
           files:
             - "!$test"
-            - "${base-path}/internal/{cluster,crash,harmless,preferences,text}/**"
+            - "${base-path}/internal/{cluster,crash,harmless,preferences,progress,text}/**"
             - "${base-path}/themes/**"
           allow:
             - github.com/foredrain/foredrain/themes/internal
@@ -72,6 +72,7 @@ linters:
             - github.com/foredrain/foredrain/internal/crash
             - github.com/foredrain/foredrain/internal/harmless
             - github.com/foredrain/foredrain/internal/kuberc
+            - github.com/foredrain/foredrain/internal/progress
             - github.com/foredrain/foredrain/internal/text
             - github.com/foredrain/foredrain/kube/internal
         demo:
@@ -108,6 +109,7 @@ linters:
           allow:
             - github.com/foredrain/foredrain/internal/cluster
             - github.com/foredrain/foredrain/internal/crash
+            - github.com/foredrain/foredrain/internal/progress
             - github.com/foredrain/foredrain/internal/text
             - github.com/foredrain/foredrain/internal/tiebreak
             - github.com/foredrain/foredrain/sched/

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/foredrain/foredrain/internal/cluster"
+	"github.com/foredrain/foredrain/internal/progress"
 	"github.com/foredrain/foredrain/sched/internal/addon/autoscaler/nodegroup"
 	"github.com/foredrain/foredrain/sched/internal/apiserver"
 	"github.com/foredrain/foredrain/sched/internal/engine"
@@ -93,6 +94,7 @@ func RunOneOrder(ctx context.Context, request Request) (*Result, error) {
 
 // runOnce also returns the scheduler, which can answer questions about the final state.
 func runOnce(ctx context.Context, request Request) (*Result, *scheduler.Scheduler, error) {
+	defer progress.CountSimulation(ctx)
 	result := &Result{Request: request}
 	e := engine.New(ctx, request.Cluster, request.Options)
 	api := apiserver.Start(e, request.Rules)
