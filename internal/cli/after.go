@@ -50,12 +50,14 @@ func (a *app) snapshotWith(ctx context.Context, options sched.Options) (*cluster
 		return nil, err
 	}
 	a.actual, err = a.readCluster(ctx)
+	defer a.progress.begin(working)
 	if err != nil || len(steps) == 0 {
 		return a.actual, err
 	}
 	if err := steps.CheckContext(a.actual.Origin); err != nil {
 		return nil, err
 	}
+	a.progress.begin("Simulating the steps of --after")
 	result, err := sched.Simulate(ctx, a.actual, steps.WithFullNodeNames(a.actual), options)
 	if err != nil {
 		return nil, fmt.Errorf("--after: %w", err)

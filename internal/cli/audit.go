@@ -48,6 +48,7 @@ func (a *app) audit(ctx context.Context, flags *auditFlags) error {
 	if err != nil {
 		return err
 	}
+	a.progress.begin("Auditing")
 	audit, err := sched.Audit(ctx, snapshot, flags.AuditOptions, options)
 	if err != nil {
 		return err

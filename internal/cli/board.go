@@ -153,6 +153,7 @@ func (a *app) setSource(ctx context.Context, board *ui.Config) error {
 }
 
 func (a *app) runBoard(ctx context.Context, config ui.Config) error {
+	a.progress.end()
 	if !onTerminal(a.out) || os.Getenv("TERM") == "dumb" {
 		return errNoTerminal
 	}

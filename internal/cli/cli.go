@@ -17,6 +17,7 @@ import (
 	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/internal/crash"
 	"github.com/foredrain/foredrain/internal/kuberc"
+	"github.com/foredrain/foredrain/internal/progress"
 	"github.com/foredrain/foredrain/kube"
 )
 
@@ -30,7 +31,8 @@ type app struct {
 	// actual is the cluster as it was read, without the steps of --after.
 	actual *cluster.Snapshot
 	// live is the connection to the cluster, once there is one.
-	live *kube.Live
+	live     *kube.Live
+	progress progressLine
 }
 
 // Main runs the program, and returns its exit code.
@@ -61,9 +63,15 @@ func (a *app) execute(ctx context.Context, program string, args []string) int {
 		return a.exitCode(ctx, root, err)
 	}
 	root.SetArgs(args)
-	started := trackStart(root)
-	command, err := root.ExecuteContextC(ctx)
-	if err != nil && !*started {
+	started := false // any error before a command starts is cobra's own, and so is about usage
+	onStart(root, func(command *cobra.Command) {
+		started = true
+		a.progress.showOn(a.progressScreen(command))
+		a.progress.begin(working)
+	})
+	command, err := root.ExecuteContextC(progress.With(ctx, &a.progress.meter))
+	a.progress.end()
+	if err != nil && !started {
 		err = usageError{err}
 	}
 	return a.exitCode(ctx, command, err)

@@ -59,22 +59,20 @@ func (a *app) exitCode(ctx context.Context, command *cobra.Command, err error) i
 
 // logf writes one line to standard error.
 func (a *app) logf(format string, args ...any) {
+	a.progress.end()
 	fmt.Fprintln(a.errOut, "foredrain:", text.Clean(strings.TrimSpace(fmt.Sprintf(format, args...))))
 }
 
-// trackStart returns a flag that is set once a command starts to run. Any
-// error before that is cobra's own, and so is about usage.
-func trackStart(root *cobra.Command) *bool {
-	started := new(bool)
+// onStart has notify called just before whichever command runs.
+func onStart(root *cobra.Command, notify func(*cobra.Command)) {
 	eachCommand(root, func(command *cobra.Command) {
 		if run := command.RunE; run != nil {
 			command.RunE = func(command *cobra.Command, args []string) error {
-				*started = true
+				notify(command)
 				return run(command, args)
 			}
 		}
 	})
-	return started
 }
 
 func eachCommand(command *cobra.Command, visit func(*cobra.Command)) {

@@ -46,6 +46,7 @@ func (a *app) takeStdin() (io.Reader, error) {
 		return nil, usagef("only one input can be - (standard input); name a file for the other")
 	}
 	a.stdinTaken = true
+	a.progress.awaitInput()
 	return a.in, nil
 }
 

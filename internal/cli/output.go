@@ -80,6 +80,7 @@ func render(p report.Printer, data any, write func(*document.Document)) string {
 
 // print writes to standard output. It can fail, as on a full disk.
 func (a *app) print(answer string) error {
+	a.progress.end()
 	if _, err := io.WriteString(a.out, answer); err != nil {
 		return fmt.Errorf("cannot write the answer: %w", err)
 	}

@@ -113,17 +113,42 @@ func (a *app) preview(ctx context.Context, steps plan.Plan, flags *previewFlags)
 	}
 	steps = steps.WithFullNodeNames(a.actual) // a node that --after adds does not change the short names
 	options.KeepDrainable = flags.keepDrainable
+	a.progress.begin("Simulating")
 	result, err := sched.Simulate(ctx, snapshot, steps, options)
 	if err != nil {
 		return err
 	}
-	answer := result.Report
-	if !flags.noFixes && flags.output.format != report.FormatKubectl {
-		answer, err = result.WithFixes(ctx)
-		if err != nil {
+	printer := a.printer(flags.output, snapshot)
+	if flags.noFixes || printer.Format == report.FormatKubectl {
+		return a.printAndExit(&flags.verdictFlags, printer.Report(steps, result.Report), result.Report.Verdict)
+	}
+	printed := ""
+	if onTerminal(a.out) && printer.Format != report.FormatJSON {
+		printed = beforeFixes(printer, steps, result.Report)
+		if err := a.print(printed); err != nil {
 			return err
 		}
 	}
-	printed := a.printer(flags.output, snapshot).Report(steps, answer)
-	return a.printAndExit(&flags.verdictFlags, printed, answer.Verdict)
+	a.progress.begin("Looking for fixes")
+	answer, err := result.WithFixes(ctx)
+	if err != nil {
+		return err
+	}
+	rest := strings.TrimPrefix(printer.Report(steps, answer), printed)
+	return a.printAndExit(&flags.verdictFlags, rest, answer.Verdict)
+}
+
+// beforeFixes returns the lines with which a report begins, whether or not fixes are found.
+func beforeFixes(printer report.Printer, steps plan.Plan, withoutFixes *report.Report) string {
+	searched := *withoutFixes
+	searched.NoFix = "any text"
+	other := printer.Report(steps, &searched)
+	length := 0
+	for line := range strings.Lines(printer.Report(steps, withoutFixes)) {
+		if !strings.HasPrefix(other[length:], line) {
+			break
+		}
+		length += len(line)
+	}
+	return other[:length]
 }

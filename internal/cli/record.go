@@ -68,6 +68,7 @@ func (a *app) record(ctx context.Context, to destination, duration time.Duration
 	if err != nil {
 		return err
 	}
+	a.progress.begin("Saving")
 	file, err := to.create()
 	if err != nil {
 		return err

@@ -115,7 +115,7 @@ func (a *app) roll(ctx context.Context, flags *rollFlags) error {
 		return err
 	}
 	poolSize := len(matchingNodes(snapshot, selector))
-	progress := newProgressLine(a.errOut)
+	a.progress.begin("Rolling")
 	roll, err := sched.Roll(ctx, snapshot, sched.RollOptions{
 		Selector:       selector,
 		Drain:          drain,
@@ -124,9 +124,8 @@ func (a *app) roll(ctx context.Context, flags *rollFlags) error {
 		Maintenance:    flags.maintenance,
 		MaxUnavailable: flags.unavailable.of(poolSize),
 		Surge:          flags.surge.of(poolSize),
-		Progress:       func(done, total int) { progress.count("Rolling", done, total) },
+		Progress:       countTo(ctx),
 	}, options)
-	progress.erase()
 	if err != nil {
 		return err
 	}

@@ -51,10 +51,9 @@ func (a *app) shrink(ctx context.Context, ask sched.ShrinkOptions, flags *verdic
 	if err != nil {
 		return err
 	}
-	progress := newProgressLine(a.errOut)
-	ask.Progress = func(tried, most int) { progress.count("Trying sets of nodes", tried, most) }
+	a.progress.begin("Trying sets of nodes")
+	ask.Progress = countTo(ctx)
 	answer, err := sched.Shrink(ctx, snapshot, ask, options)
-	progress.erase()
 	if err != nil {
 		return err
 	}

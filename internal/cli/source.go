@@ -5,12 +5,14 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/foredrain/foredrain/demo"
 	"github.com/foredrain/foredrain/internal/cluster"
+	"github.com/foredrain/foredrain/internal/progress"
 	"github.com/foredrain/foredrain/kube"
 )
 
@@ -120,8 +122,10 @@ func (a *app) connect(ctx context.Context) (*kube.Live, error) {
 	if err := kube.CapturePluginOutput(a.source.kubeconfig); err != nil {
 		return nil, err
 	}
+	a.progress.begin("Connecting")
 	live, err := kube.Connect(ctx, a.source.kubeconfig, kube.LiveOptions{AssumeNone: a.source.assumeNone})
 	a.live = live
+	a.progress.begin("Listing")
 	return live, err
 }
 
@@ -132,14 +136,17 @@ func (a *app) load(ctx context.Context) (*kube.Recording, time.Time, error) {
 		return nil, time.Time{}, err
 	}
 	lowerGCTarget()
-	progress := newProgressLine(a.errOut)
+	a.progress.awaitInput()
+	beginReading := sync.OnceFunc(func() { a.progress.begin("Reading") })
 	options := kube.LoadOptions{
 		AssumeNone:     a.source.assumeNone,
 		AssumeComplete: a.source.assumeComplete,
-		Progress:       progress.update,
+		Progress: func(bytes int64, objects int) {
+			beginReading()
+			progress.Update(ctx, func(s *progress.Status) { s.Bytes, s.Objects = bytes, objects })
+		},
 	}
 	recording, err := kube.Load(ctx, inputs, options)
-	progress.erase()
 	if err != nil {
 		return nil, time.Time{}, err
 	}

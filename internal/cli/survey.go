@@ -55,10 +55,9 @@ func (a *app) survey(ctx context.Context, request sched.SurveyOptions, flags *ve
 	if err != nil {
 		return err
 	}
-	progress := newProgressLine(a.errOut)
-	request.Progress = func(_ report.SurveyResult, done, total int) { progress.count("Surveying", done, total) }
+	a.progress.begin("Surveying")
+	request.Progress = func(_ report.SurveyResult, done, total int) { countTo(ctx)(done, total) }
 	survey, err := sched.Survey(ctx, snapshot, request, options)
-	progress.erase()
 	if err != nil {
 		return err
 	}

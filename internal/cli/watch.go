@@ -78,7 +78,9 @@ func (a *app) watch(ctx context.Context, steps plan.Plan, flags *watchFlags) err
 		return err
 	}
 	steps = steps.WithFullNodeNames(source.first)
+	a.progress.begin("Simulating")
 	prediction, err := watch.Predict(ctx, source.first, steps, options)
+	a.progress.end()
 	if err != nil {
 		return err
 	}

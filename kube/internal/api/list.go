@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/foredrain/foredrain/internal/cluster"
+	"github.com/foredrain/foredrain/internal/progress"
 	"github.com/foredrain/foredrain/kube/internal/decode"
 	"github.com/foredrain/foredrain/kube/internal/document"
 )
@@ -34,6 +36,8 @@ type encoded struct {
 
 // List returns every object of a kind as of now, and the version to watch from.
 func (c *Client) List(ctx context.Context, kind cluster.Kind) ([]Item, string, error) {
+	listed := noteUnlisted(ctx, kind.Resource().Resource)
+	defer listed()
 	items, resourceVersion, err := c.listPages(ctx, kind)
 	// Before 1.21, PDBs are only at v1beta1. Taking that to mean no PDBs would give a false "safe".
 	if apierrors.IsNotFound(err) && kind == cluster.KindPDB {
@@ -46,6 +50,16 @@ func (c *Client) List(ctx context.Context, kind cluster.Kind) ([]Item, string, e
 	return items, resourceVersion, err
 }
 
+// noteUnlisted names a resource in the progress until listed is called. It never changes a slice that has been read.
+func noteUnlisted(ctx context.Context, resource string) (listed func()) {
+	progress.Update(ctx, func(s *progress.Status) { s.Unlisted = append(slices.Clip(s.Unlisted), resource) })
+	return func() {
+		progress.Update(ctx, func(s *progress.Status) {
+			s.Unlisted = slices.DeleteFunc(slices.Clone(s.Unlisted), func(name string) bool { return name == resource })
+		})
+	}
+}
+
 func (c *Client) listPages(ctx context.Context, kind cluster.Kind) ([]Item, string, error) {
 	var items []Item
 	query := c.firstPage()
@@ -53,6 +67,7 @@ func (c *Client) listPages(ctx context.Context, kind cluster.Kind) ([]Item, stri
 		meta, err := c.scan(ctx, c.pathOf(kind, ""), query, func(object encoded) error {
 			item, err := c.compact(ctx, kind, object)
 			items = append(items, item)
+			progress.Update(ctx, func(s *progress.Status) { s.Objects++ })
 			return err
 		})
 		if err != nil {

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"k8s.io/client-go/rest"
+
+	"github.com/foredrain/foredrain/internal/progress"
 )
 
 // A plugin that has written something and still runs is taken to be prompting. A silent one
@@ -48,6 +50,8 @@ type countingTransport struct {
 func (t countingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	t.login.count(t.step)
 	defer t.login.count(-t.step)
+	progress.AddPrompts(request.Context(), t.step)
+	defer progress.AddPrompts(request.Context(), -t.step)
 	return t.next.RoundTrip(request)
 }
 

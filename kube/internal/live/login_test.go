@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/foredrain/foredrain/internal/progress"
 )
 
 const printCredential = `echo '{"apiVersion": "client.authentication.k8s.io/v1", ` +
@@ -103,5 +105,25 @@ func TestPluginsBadOutputIsNotQuoted(t *testing.T) {
 	wantError(t, err, "credential plugin echo")
 	if err != nil && strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("the error shows the token: %v", err)
+	}
+}
+
+func TestProgressStandsBackWhileAPluginRuns(t *testing.T) {
+	keyboard := filepath.Join(t.TempDir(), "keyboard")
+	check(t, syscall.Mkfifo(keyboard, 0o600))
+	kubeconfig := newServer(t).kubeconfig(t, plugin("sh", "-c", "read code < $0; "+printCredential, keyboard))
+	var meter progress.Meter
+	connected := make(chan error)
+	go func() {
+		_, err := Connect(progress.With(t.Context(), &meter), kubeconfig, Options{})
+		connected <- err
+	}()
+	keys, err := os.OpenFile(keyboard, os.O_WRONLY, 0) // it opens once the plugin reads
+	check(t, err)
+	_, during := meter.Read()
+	check(t, keys.Close())
+	check(t, <-connected)
+	if _, after := meter.Read(); !during || after {
+		t.Errorf("a prompt is reported while the plugin runs: %v; afterwards: %v", during, after)
 	}
 }
