@@ -51,7 +51,7 @@ linters:
             deny: [{ pkg: github.com/foredrain/foredrain, desc: see the import rules in docs/architecture.md }]
           files:
             - "!$test"
-            - "${base-path}/internal/{cluster,crash,harmless,preferences,progress,text}/**"
+            - "${base-path}/internal/{cluster,crash,harmless,lists,preferences,progress,text}/**"
             - "${base-path}/themes/**"
           allow:
             - github.com/foredrain/foredrain/themes/internal
@@ -97,6 +97,7 @@ linters:
             - github.com/foredrain/foredrain/internal/cluster
             - github.com/foredrain/foredrain/internal/document
             - github.com/foredrain/foredrain/internal/grammar
+            - github.com/foredrain/foredrain/internal/lists
             - github.com/foredrain/foredrain/internal/text
             - github.com/foredrain/foredrain/sched/plan
         sched:
@@ -110,6 +111,7 @@ linters:
             - github.com/foredrain/foredrain/internal/cluster
             - github.com/foredrain/foredrain/internal/crash
             - github.com/foredrain/foredrain/internal/progress
+            - github.com/foredrain/foredrain/internal/lists
             - github.com/foredrain/foredrain/internal/text
             - github.com/foredrain/foredrain/internal/tiebreak
             - github.com/foredrain/foredrain/sched/
@@ -219,6 +221,7 @@ linters:
           files: ["!$test", "${base-path}/sched/internal/verdict/**"]
           allow:
             - github.com/foredrain/foredrain/internal/cluster
+            - github.com/foredrain/foredrain/internal/lists
             - github.com/foredrain/foredrain/internal/text
             - github.com/foredrain/foredrain/sched/internal/apiserver/webhook
             - github.com/foredrain/foredrain/sched/internal/controlplane$

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/foredrain/foredrain/internal/document"
+	"github.com/foredrain/foredrain/internal/lists"
 	"github.com/foredrain/foredrain/internal/text"
 )
 
@@ -11,7 +12,7 @@ import (
 func (p Printer) Audit(a *Audit) string {
 	return p.render(a, func(d writer) {
 		d.Title(verdictStyle(a.Verdict), upperCase(a.Verdict), auditSummary(a))
-		for _, traps := range groupBy(a.Findings, func(t Trap) string { return t.Check }) {
+		for _, traps := range lists.GroupBy(a.Findings, func(t Trap) string { return t.Check }) {
 			d.writeTraps(traps)
 		}
 		d.Bullets("Not checked", uncheckedLines(a.Unchecked))
@@ -62,7 +63,7 @@ func (d writer) writeTraps(traps []Trap) {
 
 // uncheckedLines gives one line to the checks that share a reason.
 func uncheckedLines(unchecked []Unchecked) (lines []string) {
-	for _, group := range groupBy(unchecked, func(u Unchecked) string { return u.Reason }) {
+	for _, group := range lists.GroupBy(unchecked, func(u Unchecked) string { return u.Reason }) {
 		lines = append(lines, strings.Join(checkNames(group), ", ")+": "+group[0].Reason)
 	}
 	return lines

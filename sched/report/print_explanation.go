@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/foredrain/foredrain/internal/document"
+	"github.com/foredrain/foredrain/internal/lists"
 	"github.com/foredrain/foredrain/internal/text"
 )
 
@@ -55,7 +56,7 @@ func (d writer) writeScores(e *Explanation, nodes []NodeFit) {
 	for _, node := range nodes {
 		plugins = append(plugins, node.Scores...)
 	}
-	byPlugin := groupBy(plugins, func(s Score) string { return s.Plugin })
+	byPlugin := lists.GroupBy(plugins, func(s Score) string { return s.Plugin })
 	plugins = mapSlice(byPlugin, func(same []Score) Score { return same[0] })
 	t := document.Table{Margin: document.Indent, Columns: []document.Column{
 		{Title: "Node", IsName: true},
@@ -112,7 +113,7 @@ func (d writer) writeMisses(e *Explanation, nodes []NodeFit) {
 	}
 	groups := slices.Collect(slices.Chunk(nodes, 1))
 	if len(nodes) > d.Limit(20) {
-		groups = groupBy(nodes, func(n NodeFit) string {
+		groups = lists.GroupBy(nodes, func(n NodeFit) string {
 			return strings.Join(mapSlice(n.Failures, func(f Failure) string { return f.Message }), "\n")
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/foredrain/foredrain/internal/document"
+	"github.com/foredrain/foredrain/internal/lists"
 	"github.com/foredrain/foredrain/internal/text"
 )
 
@@ -104,7 +105,7 @@ func (d writer) impactItems(impacts []Impact) (items []document.Item) {
 	for _, impact := range impacts {
 		namesakes[impact.Name()]++
 	}
-	for _, alike := range groupBy(impacts, harmOf) {
+	for _, alike := range lists.GroupBy(impacts, harmOf) {
 		if harmOf(alike[0]) == unharmed && !d.Wide {
 			continue
 		}
@@ -162,7 +163,7 @@ func (d writer) writeImpactByOwner(impacts []Impact) {
 		{Title: "Evictions", AlignRight: true},
 	}}
 	shown, hidden := document.Shorten(impacts, d.Limit(30))
-	for _, impact := range slices.Concat(groupBy(shown, func(i Impact) string { return i.Owner })...) {
+	for _, impact := range slices.Concat(lists.GroupBy(shown, func(i Impact) string { return i.Owner })...) {
 		owner := cmp.Or(impact.Owner, "(none)")
 		cells := []string{owner, impact.Workload, effectOf(impact), text.Number(impact.Evictions)}
 		t.Rows = append(t.Rows, document.Row{Cells: cells})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/foredrain/foredrain/internal/document"
+	"github.com/foredrain/foredrain/internal/lists"
 	"github.com/foredrain/foredrain/internal/text"
 )
 
@@ -88,7 +89,7 @@ func (d writer) podGroups(pods []Pod) [][]Pod {
 		level               Level
 		cause               Cause
 	}
-	return groupBy(pods, func(pod Pod) groupKey {
+	return lists.GroupBy(pods, func(pod Pod) groupKey {
 		return groupKey{
 			namespace: pod.Namespace,
 			workload:  cmp.Or(pod.Owner, pod.Name),

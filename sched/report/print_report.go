@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/foredrain/foredrain/internal/document"
+	"github.com/foredrain/foredrain/internal/lists"
 	"github.com/foredrain/foredrain/internal/text"
 	"github.com/foredrain/foredrain/sched/plan"
 )
@@ -77,7 +78,7 @@ func (d writer) writeFindings(findings []Finding) {
 		d.Heading("Why")
 	}
 	var items []document.Item
-	for _, alike := range groupBy(findings, func(f Finding) string { return string(f.Level) + string(f.Code) }) {
+	for _, alike := range lists.GroupBy(findings, func(f Finding) string { return string(f.Level) + string(f.Code) }) {
 		shown, hidden := document.Shorten(alike, d.Limit(4))
 		for _, f := range shown {
 			item := document.Item{Style: levelStyles[f.Level], Badge: string(f.Level), Text: f.Message}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/foredrain/foredrain/internal/document"
 	"github.com/foredrain/foredrain/internal/grammar"
+	"github.com/foredrain/foredrain/internal/lists"
 	"github.com/foredrain/foredrain/internal/text"
 	"github.com/foredrain/foredrain/sched/plan"
 )
@@ -47,7 +48,7 @@ func (d writer) writeKept(kept []KeptNode) {
 		return
 	}
 	d.Heading("Why each remaining node stays")
-	shown, hidden := document.Shorten(groupBy(kept, func(k KeptNode) string { return k.Reason }), d.Limit(8))
+	shown, hidden := document.Shorten(lists.GroupBy(kept, func(k KeptNode) string { return k.Reason }), d.Limit(8))
 	d.List(mapSlice(shown, func(alike []KeptNode) document.Item {
 		nodes := mapSlice(alike, func(k KeptNode) string { return k.Node })
 		return document.Item{Text: text.List(nodes, d.Limit(3)), Details: []string{alike[0].Reason}}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/foredrain/foredrain/internal/document"
+	"github.com/foredrain/foredrain/internal/lists"
 	"github.com/foredrain/foredrain/internal/text"
 )
 
@@ -117,7 +118,7 @@ func (d writer) writeResults(s *Survey) {
 	}
 	sorted := slices.Clone(s.Results)
 	slices.SortStableFunc(sorted, func(a, b SurveyResult) int { return b.Verdict.Compare(a.Verdict) })
-	for _, alike := range groupBy(sorted, func(r SurveyResult) Verdict { return r.Verdict }) {
+	for _, alike := range lists.GroupBy(sorted, func(r SurveyResult) Verdict { return r.Verdict }) {
 		shown, _ := document.Shorten(alike, d.Limit(25))
 		for _, result := range shown {
 			t.Rows = append(t.Rows, resultRow(result, s.By != ""))

@@ -1,5 +1,7 @@
 package report
 
+import "github.com/foredrain/foredrain/internal/lists"
+
 // Problems lists what is wrong in a cluster now.
 type Problems struct {
 	APIVersion string `json:"apiVersion"`
@@ -54,5 +56,5 @@ func (c ProblemCode) Heading() string { return problemHeadings[c] }
 
 // ByCode returns the problems in groups that share a code, in their order.
 func (p *Problems) ByCode() [][]Problem {
-	return groupBy(p.Problems, func(problem Problem) string { return string(problem.Code) })
+	return lists.GroupBy(p.Problems, func(problem Problem) string { return string(problem.Code) })
 }

@@ -19,21 +19,6 @@ func countIf[T any](all []T, matches func(T) bool) (n int) {
 	return n
 }
 
-// groupBy keeps groups in the order of their first members.
-func groupBy[T any, K comparable](all []T, key func(T) K) (groups [][]T) {
-	index := map[K]int{}
-	for _, element := range all {
-		at, ok := index[key(element)]
-		if !ok {
-			at = len(groups)
-			groups = append(groups, nil)
-			index[key(element)] = at
-		}
-		groups[at] = append(groups[at], element)
-	}
-	return groups
-}
-
 // distinct returns the words in order, without duplicates or empty ones.
 func distinct(words []string) []string {
 	seen := map[string]bool{"": true}

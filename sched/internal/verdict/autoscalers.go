@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/foredrain/foredrain/internal/cluster"
+	"github.com/foredrain/foredrain/internal/lists"
 	"github.com/foredrain/foredrain/internal/text"
 	"github.com/foredrain/foredrain/sched/internal/engine/event"
 	"github.com/foredrain/foredrain/sched/internal/instancetype"
@@ -112,7 +113,7 @@ func (j *judge) judgeAddedNodes() {
 		}
 	}
 	sameFinding := func(node *addedNode) [2]string { return [2]string{node.Autoscaler, node.Doubt} }
-	for _, nodes := range groupInOrder(j.addedNodes, sameFinding) {
+	for _, nodes := range lists.GroupBy(j.addedNodes, sameFinding) {
 		j.judgeNodesOf(nodes[0].Autoscaler, nodes[0].Doubt, nodes)
 	}
 	j.noteEmptiedNodes()
@@ -168,24 +169,10 @@ func (j *judge) judgeNodesOf(autoscaler, doubt string, nodes []*addedNode) {
 	j.add(finding)
 }
 
-// groupInOrder splits items by a key. The groups, and the items in each, keep their order.
-func groupInOrder[T any, K comparable](items []T, keyOf func(T) K) (groups [][]T) {
-	indexes := map[K]int{}
-	for _, item := range items {
-		key := keyOf(item)
-		if _, known := indexes[key]; !known {
-			indexes[key] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[indexes[key]] = append(groups[indexes[key]], item)
-	}
-	return groups
-}
-
 // describeNodes says, for instance, "3 new nodes in the NodePool general (2 m5.large in a, 1 m5.large in b)".
 func describeNodes(nodes []*addedNode) string {
 	var parts []string
-	for _, group := range groupInOrder(nodes, func(node *addedNode) string { return node.Group }) {
+	for _, group := range lists.GroupBy(nodes, func(node *addedNode) string { return node.Group }) {
 		part := text.Count(len(group), "new node")
 		if group[0].Group != "" {
 			part += " in " + group[0].Group + describeSizes(group)
@@ -196,7 +183,7 @@ func describeNodes(nodes []*addedNode) string {
 }
 
 func describeSizes(nodes []*addedNode) string {
-	sorts := groupInOrder(nodes, (*addedNode).sizeAndZone)
+	sorts := lists.GroupBy(nodes, (*addedNode).sizeAndZone)
 	if len(sorts) == 1 && nodes[0].sizeAndZone() == "" {
 		return ""
 	}
