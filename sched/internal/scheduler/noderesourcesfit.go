@@ -10,6 +10,7 @@ import (
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
 	"github.com/foredrain/foredrain/internal/cluster"
+	"github.com/foredrain/foredrain/sched/internal/helper"
 )
 
 type resourceFilter struct {
@@ -77,15 +78,16 @@ func (f *resourceFilter) statuses(n *nodeInfo) []status {
 			continue
 		}
 		at := len(statuses)
-		if isExtended(want.Name) { // a lack of GPUs matters more than the CPU that goes with them
+		if helper.IsExtendedResource(want.Name) { // a lack of GPUs matters more than the CPU that goes with them
 			at = 0
 		}
-		statuses = slices.Insert(statuses, at, f.insufficientStatus(want, has, max(0, has-used)))
+		statuses = slices.Insert(statuses, at, f.insufficientStatus(n, want, max(0, has-used)))
 	}
 	return statuses
 }
 
-func (f *resourceFilter) insufficientStatus(want cluster.Amount, allocatable, free int64) status {
+func (f *resourceFilter) insufficientStatus(n *nodeInfo, want cluster.Amount, free int64) status {
+	allocatable := n.Allocatable.Get(want.Name)
 	if want.Name == corev1.ResourcePods {
 		return status{
 			message:              "Too many pods",
@@ -107,15 +109,17 @@ func (f *resourceFilter) insufficientStatus(want cluster.Amount, allocatable, fr
 		},
 	}
 	// A node without any of a device is much further from fitting than one whose devices are taken.
-	if isExtended(want.Name) && allocatable == 0 {
+	if helper.IsExtendedResource(want.Name) && allocatable == 0 {
+		if installed := n.Status.Capacity[want.Name]; !installed.IsZero() {
+			s.detail = func() string { return "has no device plugin that offers its " + string(want.Name) }
+			return s
+		}
 		s.distance = distanceDevice
 		s.detail = func() string { return "has no " + string(want.Name) }
 		s.requiredLocation = func() string { return "it must run on a node with " + string(want.Name) }
 	}
 	return s
 }
-
-func isExtended(name corev1.ResourceName) bool { return strings.Contains(string(name), "/") }
 
 func resourceNoun(name corev1.ResourceName) string {
 	if name == corev1.ResourceCPU {

@@ -68,7 +68,7 @@ func (d diagnosis) breaksLocationRule(plugin PluginName) bool {
 // describeMissesAt says where the pod has to run, and why the nodes there do not take it.
 func describeMissesAt(location string, there []diagnosis) string {
 	if len(there) == 0 {
-		return location + ", and no usable node qualifies"
+		return location + ", and no such node is available"
 	}
 	nearest, inService := nearestOf(there), helper.Filter(there, diagnosis.inService)
 	switch {

@@ -60,9 +60,7 @@ func servedBy(plugin *cluster.Pod, node *cluster.Node) []corev1.ResourceName {
 	for _, container := range plugin.Spec.Containers {
 		words += " " + container.Image
 	}
-	extended := helper.Filter(slices.Sorted(maps.Keys(node.Status.Allocatable)), func(name corev1.ResourceName) bool {
-		return strings.Contains(string(name), "/") && !strings.Contains(string(name), "kubernetes.io/")
-	})
+	extended := helper.Filter(slices.Sorted(maps.Keys(node.Status.Allocatable)), helper.IsExtendedResource)
 	mentioned := helper.Filter(extended, func(name corev1.ResourceName) bool {
 		domain, device, _ := strings.Cut(string(name), "/")
 		parts := strings.Split(domain, ".")
