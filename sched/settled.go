@@ -20,7 +20,7 @@ func (r *Result) Settled() *cluster.Snapshot {
 		origin.After = append(origin.After, step.Command)
 	}
 	if r.Report.Verdict != report.Safe {
-		const format = "The earlier steps are %s themselves, which this answer does not count: %s."
+		const format = "The earlier steps are %s, which does not count in this answer: %s."
 		remark := fmt.Sprintf(format, r.Report.Verdict, r.Report.Findings[0].Message)
 		origin.Assumptions = append(slices.Clip(origin.Assumptions), remark)
 	}

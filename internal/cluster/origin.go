@@ -38,10 +38,21 @@ type Origin struct {
 	LacksHooks bool
 	// After lists the simulated steps that lead from the source's cluster to this one, if it is not the real one.
 	After []string
+	// Outage is what those steps have done to the control plane.
+	Outage Outage
 	// Assumptions are what the source assumed but could not check. Reports repeat them.
 	Assumptions []string
 	// Notes are remarks for the viewer, such as that usage figures are made up.
 	Notes []string
+}
+
+// Outage lists the components of the control plane that a simulation has lost. No object shows
+// that, since it is the control plane that would write it down. The zero Outage has lost none.
+type Outage struct {
+	// APIServer is also lost with etcd, and nothing else works without it.
+	APIServer, Scheduler, ControllerManager bool
+	// Reason names the components and the nodes, as in "without cp1, no node runs etcd".
+	Reason string
 }
 
 // Coverage says whether a snapshot holds all objects of a kind, which tells "unknown" from "none".

@@ -38,8 +38,6 @@ type Engine struct {
 	generatedNames int
 	// err ends the simulation early.
 	err error
-	// halted says why the components have stopped, or is "".
-	halted string
 }
 
 // New returns an engine whose store starts as a copy of a snapshot.

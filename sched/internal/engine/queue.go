@@ -28,8 +28,11 @@ func NewQueue[K comparable](e *Engine, stage Stage, sync func(K)) *Queue[K] {
 	return &Queue[K]{engine: e, stage: stage, sync: sync}
 }
 
-// Add queues a key, unless it is already waiting.
+// Add queues a key, unless it is already waiting or the queue's component is lost.
 func (q *Queue[K]) Add(key K) {
+	if !q.engine.runs(q.stage) {
+		return
+	}
 	if q.waiting == nil {
 		q.waiting = map[K]time.Duration{}
 	}

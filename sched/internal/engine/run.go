@@ -31,7 +31,7 @@ func (e *Engine) Err() error {
 
 // RunNow lets the components do all that they can without time passing. Timers come before queued work.
 func (e *Engine) RunNow() {
-	for e.Err() == nil && e.halted == "" {
+	for e.Err() == nil && !e.halted() {
 		if !e.fireDueTimer() && !e.runQueuedWork() {
 			return
 		}
@@ -41,7 +41,7 @@ func (e *Engine) RunNow() {
 // RunUntil lets time pass until done reports true, or no timer is due by the deadline.
 func (e *Engine) RunUntil(deadline time.Duration, done func() bool) {
 	e.RunNow()
-	for e.Err() == nil && e.halted == "" && !done() {
+	for e.Err() == nil && !e.halted() && !done() {
 		next, pending := e.NextTimer()
 		if !pending || next > deadline {
 			return

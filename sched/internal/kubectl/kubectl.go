@@ -80,8 +80,8 @@ func verbOf(step plan.Step) string {
 }
 
 func (k *Kubectl) perform(action plan.Action) error {
-	if reason, halted := k.engine.Halted(); halted && needsAPIServer(action) {
-		k.refuse(reason)
+	if outage := k.engine.Outage(); outage.APIServer && needsAPIServer(action) {
+		k.refuse("the control plane is down: " + outage.Reason)
 		return nil
 	}
 	switch a := action.(type) {

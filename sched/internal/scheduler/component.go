@@ -176,10 +176,9 @@ type diagnoses struct {
 }
 
 func (c *component) diagnose(pod *cluster.Pod, known diagnoses) (event.StillPending, bool) {
-	_, halted := c.engine.Halted()
 	switch {
-	case halted && !c.wasPending(pod):
-		return event.StillPending{Reason: "without a control plane, nothing schedules it"}, true
+	case c.engine.Outage().Scheduler && !c.wasPending(pod):
+		return event.StillPending{Reason: "the scheduler is down"}, true
 	case c.Gated(pod):
 		return event.StillPending{Message: GatedMessage, Reason: GatedReason(pod)}, true
 	case c.schedulerIsAbsent(pod):

@@ -128,8 +128,8 @@ func (n *netEffect) findPodsOnFailedNodes() {
 			continue
 		}
 		why := cmp.Or(n.failedNodes[name], "it tolerates an unreachable node forever")
-		if n.facts.controlPlaneLost() {
-			why = "without a control plane, nothing evicts it"
+		if n.view.State().Origin.Outage.ControllerManager {
+			why = "without the controller manager, nothing evicts it"
 		}
 		for _, pod := range helper.ActivePods(node.Pods) {
 			if pod.Static() || pod.Owner.Is(cluster.KindDaemonSet) {

@@ -290,7 +290,7 @@ func (s *Scaler) join(name string, offer *Offer) {
 
 // Refusals says, for each pod that the plan has left Pending, why no node is added for it.
 func (s *Scaler) Refusals() (refusals []event.ScaleUpRefused) {
-	if _, halted := s.engine.Halted(); halted || len(s.waiting) == 0 || len(s.autoscalers()) == 0 {
+	if s.engine.Outage().Scheduler || len(s.waiting) == 0 || len(s.autoscalers()) == 0 {
 		return nil
 	}
 	groups := s.groups()

@@ -38,7 +38,7 @@ func Start(e *engine.Engine, rules release.Rules) {
 	e.Leases.WatchStopped(func(node string) {
 		before := returns[node]
 		e.After(helper.Seconds(rules.NodeGraceSeconds), func() {
-			if returns[node] == before {
+			if returns[node] == before && !e.Outage().ControllerManager {
 				c.markUnreachable(node)
 			}
 		})

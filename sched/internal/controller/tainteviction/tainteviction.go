@@ -77,7 +77,7 @@ func (c *evictionController) cancelEviction(pod *cluster.Pod) {
 }
 
 func (c *evictionController) evict(pod *cluster.Pod) {
-	if !c.api.BreakEvictionLoop(pod) {
+	if !c.engine.Outage().ControllerManager && !c.api.BreakEvictionLoop(pod) {
 		c.api.DeletePod(pod, event.Termination{Cause: event.Tainted})
 	}
 }

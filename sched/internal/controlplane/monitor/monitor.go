@@ -1,4 +1,4 @@
-// Package monitor halts a simulation that loses its control plane.
+// Package monitor stops the components that a simulation loses with the nodes of its control plane.
 package monitor
 
 import (
@@ -21,6 +21,9 @@ type monitor struct {
 // Start watches for nodes that fail or are deleted. A drain does not matter, as it leaves static pods running.
 func Start(e *engine.Engine) {
 	m := &monitor{engine: e}
+	if earlier := e.Outage(); earlier.Reason != "" {
+		e.Record(event.ControlPlaneLost{Outage: earlier})
+	}
 	e.Leases.WatchStopped(m.nodeLost)
 	e.Leases.WatchResumed(func(node string) {
 		m.out = slices.DeleteFunc(m.out, func(name string) bool { return name == node })
@@ -48,19 +51,41 @@ func (m *monitor) check() {
 	for _, group := range controlplane.Find(m.everyNode) {
 		status := m.withoutReplaced(group).Without(m.out...)
 		switch {
-		case len(status.Out) == 0:
+		case len(status.Out) == 0, m.engine.Outage().APIServer:
 		case status.Lost() && status.Guessed:
 			m.engine.Record(event.ControlPlaneInDoubt{Reason: status.String()})
 		case status.Lost():
-			m.engine.Record(event.ControlPlaneLost{Reason: status.String()})
-			last := status.Out[len(status.Out)-1]
-			m.engine.Record(event.NodeUpdated{Node: last, Description: "takes the control plane with it"})
-			m.engine.Halt("the control plane is down: " + status.String())
-			return
+			m.lose(status)
 		case status.Component == controlplane.Etcd && status.Up == status.Needed() && !status.Guessed:
 			m.engine.Record(event.QuorumAtLimit{Reason: status.String()})
 		}
 	}
+}
+
+// lose adds a component to the outage, unless it is there already.
+func (m *monitor) lose(status controlplane.Status) {
+	outage := m.engine.Outage()
+	lost := string(status.Component)
+	switch status.Component {
+	case controlplane.Scheduler:
+		outage.Scheduler = true
+	case controlplane.ControllerManager:
+		outage.ControllerManager = true
+	default:
+		outage = cluster.Outage{APIServer: true, Scheduler: true, ControllerManager: true}
+		lost = "the control plane"
+	}
+	if outage == m.engine.Outage() {
+		return
+	}
+	if outage.Reason != "" {
+		outage.Reason += "; "
+	}
+	outage.Reason += status.String()
+	m.engine.SetOutage(outage)
+	m.engine.Record(event.ControlPlaneLost{Outage: outage})
+	last := status.Out[len(status.Out)-1]
+	m.engine.Record(event.NodeUpdated{Node: last, Description: "takes " + lost + " with it"})
 }
 
 // everyNode yields the nodes as they were before the plan, since a static pod

@@ -1,10 +1,9 @@
 package event
 
-// ControlPlaneLost is the loss of a component without which nothing is evicted, replaced or scheduled.
-type ControlPlaneLost struct {
-	// Reason names the component and the nodes, as "without cp1, no node runs etcd".
-	Reason string
-}
+import "github.com/foredrain/foredrain/internal/cluster"
+
+// ControlPlaneLost is the loss of every instance of a component, or of etcd's majority.
+type ControlPlaneLost struct{ cluster.Outage }
 
 // ControlPlaneInDoubt is a loss of nodes that takes etcd's majority if etcd runs on them, which cannot be seen.
 type ControlPlaneInDoubt struct{ Reason string }
