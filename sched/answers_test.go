@@ -133,7 +133,11 @@ func (s *scenarioFile) answerSurvey(out io.Writer, heading settings) error {
 		}
 		alone, err := sched.Simulate(s.Context(), s.cluster, s.parse(result.Step), s.options(heading))
 		must(s, err)
-		if alone.Report.Verdict != result.Verdict {
+		want := result.Verdict
+		if len(survey.Causes) > 0 && len(survey.Causes[0].Targets) == 0 { // the survey says it once, for all
+			want = report.Unsafe
+		}
+		if alone.Report.Verdict != want {
 			s.Errorf("%s is %s in the survey, and %s by itself", result.Step, result.Verdict, alone.Report.Verdict)
 		}
 	}

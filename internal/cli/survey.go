@@ -61,9 +61,9 @@ func (a *app) survey(ctx context.Context, request sched.SurveyOptions, flags *ve
 	if err != nil {
 		return err
 	}
-	verdicts := make([]report.Verdict, len(survey.Results))
-	for i, result := range survey.Results {
-		verdicts[i] = result.Verdict
+	verdicts := []report.Verdict{survey.Verdict}
+	for _, result := range survey.Results {
+		verdicts = append(verdicts, result.Verdict)
 	}
 	return a.printAndExit(flags, a.printer(flags.output, snapshot).Survey(survey), verdicts...)
 }

@@ -16,12 +16,18 @@ var worstFirst = []Verdict{Unsafe, Unknown, Risky, Safe}
 func (p Printer) Survey(s *Survey) string {
 	return p.render(s, func(d writer) {
 		d.Title(verdictStyle(s.Verdict), upperCase(s.Verdict), surveySummary(s))
+		causes := s.Causes
+		if len(causes) > 0 && len(causes[0].Targets) == 0 {
+			const rest = " Each verdict below counts only the harm that comes on top of that."
+			d.Paragraph(document.Plain, document.Sentence(causes[0].Summary)+rest)
+			causes = causes[1:]
+		}
 		if len(s.Results) > 0 {
 			d.Paragraph(document.Faint, "Each is previewed alone, with a step such as: "+s.Results[0].Step)
 		}
 		d.writeTicket(ticket{source: s.Source, judge: s.Judge, duration: surveyDuration(s)})
 		d.writeSurveyImpact(s)
-		d.writeCauses(s.Causes)
+		d.writeCauses(causes)
 		d.writeIgnored(s.Ignored)
 		d.writeResults(s)
 		if len(s.Unlabelled) > 0 {

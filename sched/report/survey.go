@@ -5,7 +5,7 @@ package report
 type Survey struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
-	// Verdict is the worst of the results.
+	// Verdict is the worst of the results, or unsafe if the peak does not fit.
 	Verdict Verdict `json:"verdict"`
 	Source  Source  `json:"source"`
 	Judge   Judge   `json:"judge"`
@@ -59,6 +59,7 @@ type SurveyCause struct {
 	Code    Code   `json:"code"`
 	Subject string `json:"subject,omitempty"`
 	// Summary reads like "PDB db/pg blocks 14 nodes".
-	Summary string   `json:"summary"`
+	Summary string `json:"summary"`
+	// Targets is empty if the peak does not fit even with every node. The results then leave that out.
 	Targets []string `json:"targets"`
 }

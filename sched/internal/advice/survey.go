@@ -46,6 +46,10 @@ func (s Survey) Run(ctx context.Context, request simulate.Request) (*report.Surv
 	if err != nil {
 		return nil, err
 	}
+	request, overload, err := separatePeak(ctx, request)
+	if err != nil {
+		return nil, err
+	}
 	survey := &report.Survey{
 		APIVersion:  report.APIVersion,
 		Kind:        "Survey",
@@ -82,6 +86,10 @@ func (s Survey) Run(ctx context.Context, request simulate.Request) (*report.Surv
 	}
 	survey.Assumptions = append(survey.Assumptions, verdict.MissingKindsAssumption(request.Cluster, missingKinds)...)
 	survey.Causes = s.causes(targets)
+	if overload != nil {
+		survey.Verdict = report.Unsafe
+		survey.Causes = slices.Insert(survey.Causes, 0, *overload)
+	}
 	return survey, nil
 }
 
