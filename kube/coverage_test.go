@@ -114,7 +114,9 @@ func TestAssumeNoneCoversOnlyWhatIsUnseen(t *testing.T) {
 	s := recording.At(recording.End())
 	got := fmt.Sprint(s.Coverage(cluster.KindPDB), s.PDBs().Len(),
 		s.Coverage(cluster.KindPVC), s.Coverage(cluster.KindPV), s.Origin.Assumptions[1:])
-	want := "seen 1 assumed none not collected [The cluster has no persistentvolumeclaims, as --assume-none says.]"
+	want := "seen 1 assumed none not collected [" +
+		"--assume-none poddisruptionbudgets has no effect, since the data holds 1. " +
+		"The cluster has no persistentvolumeclaims, as --assume-none says.]"
 	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

@@ -15,14 +15,19 @@ import (
 
 // AssumeNone marks those of the kinds that could not be seen as having no objects, as the user says.
 // A kind that other objects show to have some stays unseen, and the error names the first.
+// A kind whose objects are there keeps them, and reports say that the flag had no effect.
 func AssumeNone(builder *cluster.Builder, kinds []cluster.Kind) (refusal error) {
 	var assumed []string
 	for _, kind := range kinds {
 		coverage := builder.Coverage(kind)
+		resource := kind.Resource().Resource
+		if count := builder.Table(kind).Len(); count > 0 && coverage.Complete() {
+			remark := fmt.Sprintf("--assume-none %s has no effect, since the data holds %d.", resource, count)
+			builder.Origin.Assumptions = append(slices.Clip(builder.Origin.Assumptions), remark)
+		}
 		if coverage.Complete() || coverage == cluster.Loading {
 			continue
 		}
-		resource := kind.Resource().Resource
 		if evidence := evidenceOf(&builder.Snapshot, kind); evidence != "" {
 			const format = "--assume-none %s cannot be right: %s; supply the %s, or leave them out of the flag"
 			refusal = cmp.Or(refusal, fmt.Errorf(format, resource, evidence, resource))
