@@ -117,7 +117,8 @@ func (a *app) follow(ctx context.Context, p watch.Prediction, source watched, ti
 		}
 		if status := w.Status(); status.Headline() != headline {
 			headline = status.Headline()
-			a.printEvent(watch.Event{Seconds: status.Seconds, Text: headline + " (" + status.Timing() + ")"})
+			line := headline + " (" + status.Timing() + ")"
+			a.printEvent(watch.Event{Seconds: status.Seconds, Text: line, BeforePlan: !status.Begun})
 		}
 	}
 	if ctx.Err() != nil {
@@ -130,7 +131,7 @@ func (a *app) follow(ctx context.Context, p watch.Prediction, source watched, ti
 var eventLabels = map[watch.EventKind]string{watch.Hold: "held up: ", watch.Surprise: "NOT PREDICTED: "}
 
 func (a *app) printEvent(event watch.Event) {
-	fmt.Fprintf(a.errOut, "%11s  %s%s\n", text.Seconds(event.Seconds), eventLabels[event.Kind], text.Clean(event.Text))
+	fmt.Fprintf(a.errOut, "%11s  %s%s\n", event.When(), eventLabels[event.Kind], text.Clean(event.Text))
 }
 
 // watched is a cluster to predict from, and its moments from then on.

@@ -42,6 +42,9 @@ func (s *Status) Timing() string {
 	if s.Ending != "" {
 		return fmt.Sprintf("took %s, predicted %s", text.Seconds(s.Seconds), text.Seconds(s.PredictedSeconds))
 	}
+	if !s.Begun {
+		return "predicted to take " + text.Seconds(s.PredictedSeconds)
+	}
 	return fmt.Sprintf("%s spent, about %s left", text.Seconds(s.Seconds), text.Seconds(s.SecondsLeft))
 }
 
@@ -75,7 +78,7 @@ func (s *Status) Write(d *document.Document) {
 	if !d.Brief() {
 		var events []string
 		for _, event := range s.Events {
-			events = append(events, text.Seconds(event.Seconds)+": "+event.Text)
+			events = append(events, event.When()+": "+event.Text)
 		}
 		d.Bullets("What happened", events)
 	}

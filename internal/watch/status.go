@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/foredrain/foredrain/internal/text"
 	"github.com/foredrain/foredrain/sched/report"
 )
 
@@ -109,6 +110,16 @@ type Event struct {
 	Seconds int       `json:"seconds"`
 	Kind    EventKind `json:"kind"`
 	Text    string    `json:"text"`
+	// BeforePlan is set if the first step had not begun yet. Seconds is then 0.
+	BeforePlan bool `json:"beforePlan,omitempty"`
+}
+
+// When gives the event's time, for a log.
+func (e Event) When() string {
+	if e.BeforePlan {
+		return "beforehand"
+	}
+	return text.Seconds(e.Seconds)
 }
 
 // Status returns the state of the watch now.

@@ -116,7 +116,11 @@ func (w *Watch) See(now time.Time, s *cluster.Snapshot) []Event {
 	if !w.disconnected && w.stepsEnded() && now.Sub(w.quietSince) >= w.quietNeeded() {
 		w.ending = Settled
 	}
-	return slices.Clip(w.events[known:])
+	news := slices.Clip(w.events[known:])
+	for i := range news {
+		news[i].BeforePlan = w.began.IsZero()
+	}
+	return news
 }
 
 // Over reports whether the watch has ended.

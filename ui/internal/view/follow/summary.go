@@ -75,7 +75,7 @@ func writeSummary(d *page.Doc, status *watch.Status) {
 		if event.Kind == watch.Surprise {
 			happened = draw.In(themes.Risky, "not predicted: "+event.Text)
 		}
-		events = append(events, page.Cells(draw.Muted(text.Seconds(event.Seconds)), happened))
+		events = append(events, page.Cells(draw.Muted(event.When()), happened))
 	}
 	d.Section("Steps", steps)
 	d.Section("Pods", pods)
