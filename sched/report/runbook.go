@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/internal/grammar"
 	"github.com/foredrain/foredrain/internal/text"
 	"github.com/foredrain/foredrain/sched/plan"
@@ -69,9 +70,14 @@ func waveLines(r *Roll, wave Wave) []string {
 		if uncordon, uncordons := step.Action.(plan.Uncordon); uncordons {
 			lines = append(lines, waitForNodes(r.Source, uncordon.Nodes.Names))
 		}
-		if at == slot && isSleep(step) && r.Run != "" { // the command takes that time
+		_, waits := step.Action.(plan.Wait)
+		switch {
+		case at == slot && isSleep(step) && r.Run != "": // the command takes that time
 			lines = append(lines, grammar.Directive+step.String())
-		} else {
+		case waits && at == len(wave.Plan)-1 && slot != len(wave.Plan): // wait_for_workloads comes next
+			others := slices.DeleteFunc(slices.Clone(wave.Report.Steps[at].Awaits), wave.notes)
+			lines = append(lines, waitLines(step, others, wave.Report)...)
+		default:
 			lines = append(lines, scriptLines(step, wave.Report, at)...)
 		}
 	}
@@ -79,6 +85,13 @@ func waveLines(r *Roll, wave Wave) []string {
 		lines = append(lines, maintenanceLines(r, wave)...)
 	}
 	return append(lines, "wait_for_workloads")
+}
+
+// notes reports whether note_workloads finds a workload on the wave's nodes, so that wait_for_workloads covers it.
+func (w Wave) notes(awaited Awaited) bool {
+	return awaited.Kind != cluster.KindJob.String() && slices.ContainsFunc(w.Report.Pods, func(pod Pod) bool {
+		return awaited.owns(pod) && slices.Contains(w.Nodes, pod.From)
+	})
 }
 
 // maintenanceSlot returns the index in a wave's steps that follows its last drain and the wait for that, or -1.

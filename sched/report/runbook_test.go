@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/foredrain/foredrain/sched/plan"
 )
 
 // stubs stand in for kubectl and sleep. Each listing of pods prints the next of the script's arguments, or the last.
@@ -59,5 +61,25 @@ func TestARunbookRunsTheMaintenanceAndThenWaitsForTheNode(t *testing.T) {
 	roll.Run = "false && echo patched"
 	if output, err := runRunbook(t, roll, ""); err == nil || strings.Contains(output, "uncordon") {
 		t.Errorf("it went on after the maintenance had failed:\n%s", output)
+	}
+}
+
+func TestAWaveEndsWithOneWaitForEachWorkload(t *testing.T) {
+	roll := sampleRoll("n1")
+	wave := &roll.Waves[0]
+	wave.Plan = append(wave.Plan, plan.NewStep(plan.Wait{}))
+	wave.Report.Steps = append(wave.Report.Steps, Step{Command: "wait", Outcome: Completed, Awaits: []Awaited{
+		{Namespace: "shop", Kind: "Deployment", Name: "web", Counted: true, Whole: true, RollsOut: true},
+		{Namespace: "shop", Kind: "Deployment", Name: "elsewhere", Counted: true, Whole: true, RollsOut: true},
+	}})
+	lines := waveLines(roll, *wave)
+	want := []string{
+		"kubectl uncordon n1 --context prod",
+		"# foredrain: wait",
+		"kubectl rollout status deployment/elsewhere -n shop --timeout=10m --context prod",
+		"wait_for_workloads",
+	}
+	if got := lines[len(lines)-len(want):]; !slices.Equal(got, want) {
+		t.Errorf("the wave ends with %q, want %q", got, want)
 	}
 }

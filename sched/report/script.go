@@ -56,11 +56,19 @@ func scriptLines(step plan.Step, r *Report, index int) []string {
 	case plan.Fail:
 		return []string{directive, pause("Stop the nodes now, and press Enter once they are NotReady.")}
 	}
-	lines := []string{directive}
-	for _, awaited := range r.Steps[index].Awaits {
+	return waitLines(step, r.Steps[index].Awaits, r)
+}
+
+func waitLines(step plan.Step, awaits []Awaited, r *Report) []string {
+	lines := []string{grammar.Directive + step.String()}
+	for _, awaited := range awaits {
 		lines = append(lines, waitCommand(awaited, r))
 	}
 	return distinct(lines)
+}
+
+func (a Awaited) owns(pod Pod) bool {
+	return pod.Namespace == a.Namespace && pod.Owner == a.Kind+"/"+a.Name
 }
 
 // succeedsOnlyLater reports whether a step is blocked, and completes when the plan repeats it. set -e must let it fail.
@@ -87,10 +95,7 @@ func pause(prompt string) string {
 // waitCommand returns the command that waits for a workload, or "" if none of its pods becomes Ready yet.
 func waitCommand(awaited Awaited, r *Report) string {
 	// Wait for a pod that ends Pending too: either an autoscaler gives it a node, or the script should stop.
-	stranded := func(pod Pod) bool {
-		owned := pod.Namespace == awaited.Namespace && pod.Owner == awaited.Kind+"/"+awaited.Name
-		return owned && pod.Fate == Pending && !pod.WasPending
-	}
+	stranded := func(pod Pod) bool { return awaited.owns(pod) && pod.Fate == Pending && !pod.WasPending }
 	var words []string
 	target := strings.ToLower(awaited.Kind) + "/" + awaited.Name
 	switch {
