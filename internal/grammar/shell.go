@@ -302,10 +302,8 @@ func (s *Shell) list(statement *syntax.Stmt) {
 	if s.depth > 0 {
 		return // the command that has started this shell stands for it
 	}
-	const maxBytes, maxWidth = 1000, 100
-	start := statement.Pos().Offset()
-	source := s.script[start:min(statement.End().Offset(), start+maxBytes)]
-	first, _, more := strings.Cut(strings.ReplaceAll(source, "\\\n", " "), "\n")
+	const maxWidth = 100
+	first, _, more := strings.Cut(strings.ReplaceAll(s.sourceOf(statement), "\\\n", " "), "\n")
 	first, _, _ = strings.Cut(first, SkipMark)
 	if more {
 		first += " ..."
@@ -319,4 +317,19 @@ func (s *Shell) list(statement *syntax.Stmt) {
 		s.listed[skipped] = true
 		s.Skipped = append(s.Skipped, skipped)
 	}
+}
+
+// sourceOf returns the start of a statement's text. A subshell is put on one line, since its first may be just "(".
+func (s *Shell) sourceOf(statement *syntax.Stmt) string {
+	const maxBytes = 1000
+	subshell, isSubshell := statement.Cmd.(*syntax.Subshell)
+	if !isSubshell {
+		start := statement.Pos().Offset()
+		return s.script[start:min(statement.End().Offset(), start+maxBytes)]
+	}
+	var commands []string
+	for _, inner := range subshell.Stmts {
+		commands = append(commands, strings.TrimSuffix(s.sourceOf(inner), ";"))
+	}
+	return "(" + strings.Join(commands, "; ") + ")"
 }

@@ -165,11 +165,16 @@ if [ -f x ]; then
   helm list
 fi
 kubectl create secret generic s --from-literal=a=b
+# foredrain: skip
+(
+  export NODE
+  ./patch.sh
+)
 `
 	steps, err := naming().Runbook("r.sh", []byte(script))
 	const want = "[{4 kubectl annotate node $n note=patched} {6 ssh $n sudo systemctl restart containerd} " +
 		"{9 ./notify.sh} {11 ansible-playbook patch.yml} {13 if [ -f x ]; then ...} " +
-		"{16 kubectl create secret generic s --from-literal...}]"
+		"{16 kubectl create secret generic s --from-literal...} {18 (export NODE; ./patch.sh)}]"
 	if got := fmt.Sprint(steps.Notes().Skipped); err != nil || got != want || len(steps) != 2 {
 		t.Errorf("got %s, %v, %v", got, steps.Commands(), err)
 	}
