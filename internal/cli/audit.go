@@ -22,7 +22,7 @@ func (a *app) auditCommand() *cobra.Command {
 scheduled again, replicas that share one node or zone, and the like. Each finding
 has an ID for --ignore, which stays the same when its pods are replaced.
 
-` + exitCodesHelp + "\nThe worst finding decides, and a check that cannot see enough is unknown.",
+` + exitCodesHelp + "\nThe worst finding decides. It is unknown if a check cannot read the objects it needs.",
 		Example: `  foredrain audit
   foredrain audit --all -o markdown
   foredrain audit --ignore bare-pod --ignore '*:kube-system/*' --fail-on unsafe`,

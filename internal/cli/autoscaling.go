@@ -18,7 +18,8 @@ func (f *autoscalingFlags) addTo(command *cobra.Command) {
 	command.Flags().StringVar(&f.instanceTypes, "instance-types", "",
 		"a `file` with the sizes and prices of instance types")
 	command.Flags().StringArrayVar(&f.nodeGroups, "autoscaler", nil,
-		"the `nodes` that an autoscaler manages: all or a selector, then :MAX if known; repeatable")
+		"declare `nodes` that an autoscaler can add to: all, or a label selector, "+
+			"with their maximum count if you know it, as in pool=web:12; repeatable")
 }
 
 func (a *app) setAutoscaling(options *sched.Options, f autoscalingFlags) error {

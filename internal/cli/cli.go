@@ -1,5 +1,5 @@
 // Package cli is the command line, which wires the other packages together.
-// To add a command, write a file for it and list it in app.commands.
+// To add a command, write a file for it and list it in app.addCommands.
 package cli
 
 import (
@@ -77,27 +77,29 @@ func (a *app) execute(ctx context.Context, program string, args []string) int {
 	return a.exitCode(ctx, command, err)
 }
 
-func (a *app) commands() []*cobra.Command {
-	return append(a.stepCommands(),
-		a.demoCommand(),
+func (a *app) addCommands(root *cobra.Command) {
+	addGroup(root, "Try it without a cluster", a.demoCommand(), a.labCommand())
+	addGroup(root, "Preview one step", a.stepCommands()...)
+	addGroup(root, "Plan maintenance",
 		a.planCommand(),
-		a.watchCommand(),
-		a.nodesCommand(),
-		a.getCommand(),
-		a.topCommand(),
-		a.describeCommand(),
-		a.workloadsCommand(),
-		a.problemsCommand(),
-		a.explainCommand(),
 		a.surveyCommand(),
 		a.rollCommand(),
 		a.shrinkCommand(),
-		a.auditCommand(),
-		a.recordCommand(),
-		a.labCommand(),
-		a.versionCommand(),
-		a.optionsCommand(),
+		a.watchCommand(),
 	)
+	addGroup(root, "Look at the cluster",
+		a.problemsCommand(),
+		a.explainCommand(),
+		a.auditCommand(),
+		a.nodesCommand(),
+		a.workloadsCommand(),
+		a.getCommand(),
+		a.topCommand(),
+		a.describeCommand(),
+	)
+	const other = "Other commands"
+	addGroup(root, other, a.recordCommand(), a.versionCommand(), a.optionsCommand())
+	root.SetCompletionCommandGroupID(other)
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -122,7 +124,7 @@ the nodes and their pods.`,
 	root.SetErr(a.errOut)
 	a.source.addTo(root)
 	a.addBoardTo(root)
-	root.AddCommand(a.commands()...)
+	a.addCommands(root)
 	setHelp(root)
 	completeFlagWith(root, "namespace", a.completeNames(cluster.KindNamespace))
 	return root

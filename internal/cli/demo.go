@@ -15,7 +15,7 @@ func (a *app) demoCommand() *cobra.Command {
 	var list bool
 	var output outputFlag
 	command := &cobra.Command{
-		Use:   "demo [FIXTURE]",
+		Use:   "demo [NAME]",
 		Short: "Open the board on a recorded cluster",
 		Long: `Open the board on a cluster that is built into the program. Each was recorded
 from a real control plane; only its usage figures are made up.`,

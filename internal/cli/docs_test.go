@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -194,4 +195,19 @@ func sandbox(t *testing.T) {
 	t.Setenv("KUBECONFIG", filepath.Join(home, "none"))
 	t.Setenv("KUBERNETES_SERVICE_HOST", "")
 	t.Setenv("KUBERNETES_MASTER", "")
+}
+
+func TestHelpListsEveryCommandAndExplainsEveryFlag(t *testing.T) {
+	eachCommand(new(app).rootCommand(), func(command *cobra.Command) {
+		for _, child := range command.Commands() {
+			if !strings.Contains(command.UsageString(), child.Short) {
+				t.Errorf("the help of %s does not list %s", command.CommandPath(), child.Name())
+			}
+		}
+		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+			if flag.Usage == "" && !flag.Hidden {
+				t.Errorf("%s --%s has no help", command.CommandPath(), flag.Name)
+			}
+		})
+	})
 }

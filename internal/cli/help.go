@@ -16,6 +16,12 @@ import (
 // would crowd out its own, so as with kubectl they are under "options".
 var commonFlags = []string{"from", "at", "after", "assume-none", "kubeconfig", "context", "namespace"}
 
+// simulatorFlags are those that many commands have. Help lists them apart from a command's own.
+var simulatorFlags = []string{
+	"autoscaler", "fail-on", "ignore", "ignore-file", "instance-types", "judge", "keep-drainable",
+	"kube-version", "no-fixes", "owner-label", "peak", "scheduler-config", "strict",
+}
+
 const helpWidth = 100
 
 const usageTemplate = `Usage:
@@ -23,26 +29,60 @@ const usageTemplate = `Usage:
   {{.CommandPath}} COMMAND{{end}}{{if .HasExample}}
 
 Examples:
-{{.Example}}{{end}}{{if .HasAvailableSubCommands}}
+{{.Example}}{{end}}{{if and .HasAvailableSubCommands (not .Groups)}}
 
-Commands:{{range .Commands}}{{if .IsAvailableCommand}}
+Commands:{{range .Commands}}
+  {{rpad .Name .NamePadding}} {{.Short}}{{end}}{{end}}{{range $group := .Groups}}
+
+{{.Title}}:{{range $.Commands}}{{if eq .GroupID $group.ID}}
   {{rpad .Name .NamePadding}} {{.Short}}{{end}}{{end}}{{end}}
 
 Flags:
-{{ownFlags .}}
-Which cluster ({{.Root.DisplayName}} options lists more):
-{{commonFlags .}}`
+{{ownFlags .}}{{with simulatorFlags .}}
+How to simulate and judge:
+{{.}}{{end}}{{with clusterFlags .}}
+Which cluster ({{$.Root.DisplayName}} options lists more):
+{{.}}{{end}}`
 
 func init() {
 	cobra.EnableCommandSorting = false
 	cobra.AddTemplateFunc("ownFlags", func(command *cobra.Command) string {
 		shared := command.Root().PersistentFlags()
-		return flagUsages(command.LocalFlags(), func(name string) bool { return shared.Lookup(name) == nil })
+		return flagUsages(command.LocalFlags(), func(name string) bool {
+			return shared.Lookup(name) == nil && !slices.Contains(simulatorFlags, name)
+		})
 	})
-	cobra.AddTemplateFunc("commonFlags", func(command *cobra.Command) string {
-		shared := command.Root().PersistentFlags()
-		return flagUsages(shared, func(name string) bool { return slices.Contains(commonFlags, name) })
+	cobra.AddTemplateFunc("simulatorFlags", func(command *cobra.Command) string {
+		return flagUsages(command.LocalFlags(), func(name string) bool { return slices.Contains(simulatorFlags, name) })
 	})
+	cobra.AddTemplateFunc("clusterFlags", func(command *cobra.Command) string {
+		shown := clusterFlagsOf(command)
+		return flagUsages(command.Root().PersistentFlags(), func(name string) bool { return slices.Contains(shown, name) })
+	})
+}
+
+// clusterFlagsOf leaves out of a command's help the shared flags that it has no use for.
+func clusterFlagsOf(command *cobra.Command) []string {
+	path := strings.TrimPrefix(command.CommandPath(), command.Root().CommandPath()+" ")
+	switch first, _, _ := strings.Cut(path, " "); {
+	case slices.Contains([]string{"lab start", "lab setup", "lab check", "lab cleanup"}, path):
+		return []string{"kubeconfig", "context"}
+	case first == "lab", first == "options", first == "completion":
+		return nil
+	case first == "demo":
+		return []string{"at", "after"}
+	default:
+		return commonFlags
+	}
+}
+
+// addGroup adds commands that help lists together, under a title.
+func addGroup(parent *cobra.Command, title string, commands ...*cobra.Command) {
+	parent.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		parent.AddCommand(command)
+	}
 }
 
 func flagUsages(flags *pflag.FlagSet, wanted func(name string) bool) string {

@@ -20,7 +20,7 @@ type ignoreFlags struct {
 
 func (f *ignoreFlags) addTo(command *cobra.Command) {
 	command.Flags().StringSliceVar(&f.patterns, "ignore", nil,
-		"leave the finding with this `ID`, or all of its kind, out of the verdict; * stands for anything")
+		"leave the finding with this `ID` out of the verdict; -o wide shows the IDs, and * matches anything")
 	command.Flags().StringArrayVar(&f.files, "ignore-file", nil,
 		"read IDs for --ignore from this `file`, one on each line")
 	if f.names == nil {

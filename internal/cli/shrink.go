@@ -16,14 +16,16 @@ func (a *app) shrinkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "shrink",
 		Short: "Find the most nodes that can be removed together",
-		Long: `Find the most nodes that can be drained and deleted together, so that the plan is
-safe and what remains can still lose a node. With --to, find the fewest nodes of
-another size that can replace them all. The answer is a runbook that has been
-simulated, and what it saves. The control plane's nodes always stay.
+		Long: `Find the most nodes that can be drained and deleted together, so that every pod
+runs again and the cluster can still lose one more node. With --to, find the
+fewest nodes of another size that can replace them all. The answer is a shell
+script, whose comments say what it saves. Control-plane nodes always stay.
 
-It exits 0 if it has an answer, even that no node can go. It exits 5 if that
-cannot be told, 3 or 4 if the move of --to would be risky or unsafe, and 4 if
-the cluster has no room for its --peak as it is.`,
+Exit codes:
+  0     there is an answer, even if it is that no node can go
+  3, 4  the move to the nodes of --to is risky, or unsafe
+  4     the pods of --peak do not fit even on all of today's nodes
+  5     it is unknown whether a node can go`,
 		Example: `  foredrain shrink -l node-pool=general > shrink.sh
   foredrain shrink --spare 0 --peak`,
 		Args:              cobra.NoArgs,
@@ -42,7 +44,7 @@ the cluster has no room for its --peak as it is.`,
 	flags.addTo(command)
 	command.Flags().IntVar(&ask.Spare, "spare", 1, "keep room for the loss of this many more `nodes`")
 	command.Flags().StringVar(&ask.To, "to", "",
-		"replace the nodes with this instance `type`: that of some node, or one in --instance-types")
+		"replace the nodes with this instance `type`: one that the cluster has, or one in --instance-types")
 	return command
 }
 

@@ -39,7 +39,7 @@ func (f *simulationFlags) addTo(command *cobra.Command) {
 func (f *simulationFlags) addRulesTo(command *cobra.Command) {
 	f.autoscaling.addTo(command)
 	command.Flags().StringVar(&f.kubeVersion, "kube-version", "",
-		"follow the rules of this `release`, such as 1.32, not the cluster's")
+		"simulate this Kubernetes `release`, such as 1.32, instead of the cluster's own")
 	command.Flags().StringVar(&f.schedulerConfig, "scheduler-config", "",
 		"the cluster's KubeSchedulerConfiguration `file`")
 }

@@ -40,7 +40,7 @@ func (f *sourceFlags) addTo(root *cobra.Command) {
 	flags.Var(&f.at, "at",
 		"the `moment` of a recording: 90s from its start, -30s from its end, or an RFC 3339 time (default: its end)")
 	flags.Var(&f.assumeNone, "assume-none",
-		"take it that the cluster has none of these `kinds`, such as pdb,pvc, if they cannot be seen")
+		"assume that the cluster has no objects of these `kinds`, such as pdb,pvc, if they cannot be read")
 	flags.BoolVar(&f.assumeComplete, "assume-complete", false,
 		"accept a dump that seems to hold only some namespaces as the whole cluster")
 	flags.StringVar(&f.logFile, "log-file", "", "append the connection's log to this `file`, without credentials")

@@ -37,9 +37,11 @@ func (a *app) stepCommands() []*cobra.Command {
 			`  foredrain delete pod db-0 -n bookings
   foredrain delete node worker-a1`),
 		a.stepCommand("rollout", "Preview restarting workloads",
-			`  foredrain rollout restart deploy/api -n bookings`),
+			`  foredrain rollout restart deploy/api -n bookings
+  foredrain rollout status deploy/api -n bookings`),
 		a.stepCommand("set", "Preview a new image, or new requests and limits",
-			`  foredrain set resources deploy/api --requests cpu=1 -n bookings`),
+			`  foredrain set image deploy/api '*=api:2.0' -n bookings
+  foredrain set resources deploy/api --requests cpu=1 -n bookings`),
 		a.stepCommand("wait", "Preview waiting for pods to be Ready",
 			`  foredrain wait --for=condition=Available deploy/api -n bookings`),
 		a.stepCommand("sleep", "Preview letting time pass",

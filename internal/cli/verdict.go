@@ -48,7 +48,8 @@ type failOnFlag struct{ listed []string }
 
 func (f *failOnFlag) addTo(command *cobra.Command) {
 	command.Flags().Var(f, "fail-on",
-		"exit non-zero for this verdict and worse ones: risky, unknown, unsafe or never; or for just those in a list")
+		"exit non-zero for this verdict and worse ones, in the order risky, unknown, unsafe; "+
+			"or only for a list, such as risky,unsafe; or never")
 	completeFlag(command, "fail-on", "risky", "unknown", "unsafe", failNever)
 }
 

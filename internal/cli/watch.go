@@ -29,10 +29,10 @@ func (a *app) watchCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "watch STEP... | -f FILE",
 		Short: "Follow a real drain or runbook, and compare it with its preview",
-		Long: `Predict some steps, and then follow the cluster while you carry them out. Start
-once it says "watching". Progress goes to standard error, and a summary of
-predicted against actual to standard output. It only reads. A recording is
-followed from its start, or from --at.
+		Long: `Preview some steps, and then follow the cluster while you run them with kubectl
+in another terminal. Start them once it says "watching". Progress goes to
+standard error. At the end, standard output gets a summary that compares the
+preview with what happened. A recording is followed from its start, or from --at.
 
 It exits 0 if all went as predicted, and 3 if not.`,
 		Example: `  foredrain watch 'drain worker-a1 --ignore-daemonsets' --timeout 10m

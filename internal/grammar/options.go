@@ -72,6 +72,8 @@ type Options struct {
 	NodeLabels, NodeTaints []string
 }
 
+const gracePeriodUsage = "the `seconds` that each pod gets to stop; -1 uses its terminationGracePeriodSeconds"
+
 func (o *Options) declareGlobal(flags *pflag.FlagSet) {
 	flags.StringVarP(&o.Namespace, "namespace", "n", "", "")
 	flags.StringVar(&o.Context, "context", "", "")
@@ -104,7 +106,7 @@ func (o *Options) declareDrain(flags *pflag.FlagSet) {
 		"delete pods instead of evicting them, which bypasses PodDisruptionBudgets")
 	flags.StringVar(&o.PodSelector, "pod-selector", "", "evict only the pods that match this label `selector`")
 	flags.DurationVar(&o.DrainTimeout, "timeout", 0, "give up on a node after this long; 0 means no limit")
-	flags.Int32Var(&o.GracePeriod, "grace-period", -1, "`seconds` that each pod gets to stop; if negative, its own")
+	flags.Int32Var(&o.GracePeriod, "grace-period", -1, gracePeriodUsage)
 	flags.Int32Var(&o.SkipWaitForDelete, "skip-wait-for-delete-timeout", 0,
 		"do not wait for pods that have been terminating for more than this many `seconds`")
 	ignore(flags, "chunk-size=")
@@ -126,7 +128,7 @@ func (o *Options) declareLabel(flags *pflag.FlagSet) {
 }
 
 func (o *Options) declareScale(flags *pflag.FlagSet) {
-	flags.Int32Var(&o.Replicas, "replicas", -1, "the new `number` of replicas")
+	flags.Int32Var(&o.Replicas, "replicas", -1, "the new `number` of replicas; required")
 	o.declareFiles(flags)
 	ignore(flags, printingFlags+" timeout= record")
 	refuse(flags, "all selector,l= current-replicas= resource-version=")
@@ -152,7 +154,7 @@ func (o *Options) declareDelete(flags *pflag.FlagSet) {
 	flags.StringVarP(&o.Selector, "selector", "l", "", "pick the objects that match this label `selector`")
 	flags.BoolVar(&o.All, "all", false, "pick every object of the kind in the namespace")
 	flags.BoolVar(&o.Force, "force", false, "remove pods without waiting for their kubelet")
-	flags.Int32Var(&o.GracePeriod, "grace-period", -1, "`seconds` that a pod gets to stop")
+	flags.Int32Var(&o.GracePeriod, "grace-period", -1, gracePeriodUsage)
 	flags.BoolVar(&o.Now, "now", false, "the same as --grace-period=1")
 	flags.StringVar(&o.Cascade, "cascade", "background", "background, foreground, or orphan to leave a workload's pods")
 	flags.Lookup("cascade").NoOptDefVal = "background"
@@ -167,30 +169,27 @@ func (o *Options) declareDelete(flags *pflag.FlagSet) {
 // declareWait is for both kubectl wait and foredrain's own wait, which needs no flags.
 func (o *Options) declareWait(flags *pflag.FlagSet) {
 	o.declareFiles(flags)
-	flags.StringVarP(&o.Selector, "selector", "l", "", "")
-	flags.BoolVarP(&o.AllNamespaces, "all-namespaces", "A", false, "")
-	flags.StringArrayVar(&o.For, "for", nil, "")
-	flags.StringVar(&o.WaitTimeout, "timeout", "", "")
+	flags.StringVarP(&o.Selector, "selector", "l", "", "pick the objects that match this label `selector`")
+	flags.BoolVarP(&o.AllNamespaces, "all-namespaces", "A", false, "look in every namespace")
+	flags.StringArrayVar(&o.For, "for", nil, "the `condition` to wait for: condition=Ready or condition=Available")
+	flags.StringVar(&o.WaitTimeout, "timeout", "", "give up after this `duration` (default 30s, with --for)")
 	flags.StringVar(&o.FieldSelector, "field-selector", "", "")
-	for _, name := range []string{"for", "timeout", "field-selector"} {
-		flags.Lookup(name).Hidden = true
-	}
+	flags.Lookup("field-selector").Hidden = true
 	ignore(flags, printingFlags+" all local")
 }
 
 func (o *Options) declareRollout(flags *pflag.FlagSet) {
 	o.declareFiles(flags)
-	flags.StringVarP(&o.Selector, "selector", "l", "", "")
-	flags.BoolVarP(&o.Watch, "watch", "w", true, "")
-	flags.StringVar(&o.WaitTimeout, "timeout", "", "")
-	flags.Lookup("timeout").Hidden = true
+	flags.StringVarP(&o.Selector, "selector", "l", "", "pick the workloads that match this label `selector`")
+	flags.BoolVarP(&o.Watch, "watch", "w", true, "for rollout status: wait until the rollout is done")
+	flags.StringVar(&o.WaitTimeout, "timeout", "", "for rollout status: give up after this `duration`")
 	ignore(flags, printingFlags+" field-manager= revision= to-revision=")
 }
 
 // declareSet is for both set image and set resources.
 func (o *Options) declareSet(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Requests, "requests", "", "the requests to set, as a `list` such as cpu=100m,memory=256Mi")
-	flags.StringVar(&o.Limits, "limits", "", "the limits to set, as such a `list`")
+	flags.StringVar(&o.Limits, "limits", "", "the limits to set, as a `list` such as cpu=1,memory=1Gi")
 	flags.StringVarP(&o.Containers, "containers", "c", "*", "the `name` of the containers to change; * matches any")
 	flags.StringVarP(&o.Selector, "selector", "l", "", "pick the objects that match this label `selector`")
 	flags.BoolVar(&o.All, "all", false, "pick every object of the kind in the namespace")
@@ -209,12 +208,12 @@ func (o *Options) declareReboot(flags *pflag.FlagSet) {
 
 func (o *Options) declareAddNode(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Like, "like", "", "the `node` to copy")
-	flags.IntVar(&o.Count, "count", 1, "how many join")
-	flags.StringVar(&o.Zone, "zone", "", "their `zone`, if not that of the node")
-	flags.StringVar(&o.InstanceType, "instance-type", "", "their `size`: that of some node, or one in --instance-types")
-	flags.StringVar(&o.CPU, "cpu", "", "the allocatable CPU of each, as an `amount` such as 8")
-	flags.StringVar(&o.Memory, "memory", "", "the allocatable memory of each, as an `amount` such as 32Gi")
-	flags.StringSliceVar(&o.NodeLabels, "label", nil, "give them the label `KEY=VALUE`, or with KEY- leave one out")
-	flags.StringSliceVar(&o.NodeTaints, "taint", nil,
-		"give them the taint `KEY[=VALUE]:EFFECT`, or with KEY- leave one out")
+	flags.IntVar(&o.Count, "count", 1, "how many nodes to add")
+	flags.StringVar(&o.Zone, "zone", "", "put the new nodes in this `zone`")
+	flags.StringVar(&o.InstanceType, "instance-type", "",
+		"the new nodes' instance `type`: one that the cluster has, or one listed in --instance-types")
+	flags.StringVar(&o.CPU, "cpu", "", "each new node's allocatable CPU, as an `amount` such as 8")
+	flags.StringVar(&o.Memory, "memory", "", "each new node's allocatable memory, as an `amount` such as 32Gi")
+	flags.StringSliceVar(&o.NodeLabels, "label", nil, "add the label `KEY=VALUE`; KEY- removes a copied one")
+	flags.StringSliceVar(&o.NodeTaints, "taint", nil, "add the taint `KEY[=VALUE]:EFFECT`; KEY- removes a copied one")
 }
