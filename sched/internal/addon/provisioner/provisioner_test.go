@@ -91,3 +91,25 @@ func TestAnImmediateClassReportsThatItsZoneWasArbitrary(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
+
+func TestAVolumeWithoutAZoneSpeaksForItsClassOnlyIfItsNodeHadOne(t *testing.T) {
+	zoned := enginetest.Node("zoned")
+	zoned.Labels[corev1.LabelTopologyZone] = "a"
+	class := enginetest.StorageClass(storagev1.VolumeBindingWaitForFirstConsumer)
+	for madeFor, wantZonal := range map[string]bool{"zoneless": true, "zoned": false} {
+		pvc, pv := enginetest.BoundPVC("earlier")
+		pvc.Annotations[storagehelpers.AnnSelectedNode] = madeFor
+		pv.Annotations = map[string]string{storagehelpers.AnnDynamicallyProvisioned: class.Provisioner}
+		pv.Spec.NodeAffinity = nil
+		rig := enginetest.New(t, class, zoned, enginetest.Node("zoneless"), pvc, pv)
+		provisioner.Start(rig.Engine)
+		requestPV(rig, "zoned")
+
+		zonal := slices.ContainsFunc(slices.Collect(rig.State().PVs().All()), func(pv *corev1.PersistentVolume) bool {
+			return pv.Spec.NodeAffinity != nil
+		})
+		if rig.State().PVs().Len() != 2 || zonal != wantZonal {
+			t.Errorf("after a volume for the node %s, the next is zonal: %t", madeFor, zonal)
+		}
+	}
+}

@@ -42,11 +42,8 @@ func (p *provisioner) topologyOf(class *storagev1.StorageClass, node *cluster.No
 
 // guessTopologyKeys goes by the best evidence: the class's own PVs, then its driver, then its allowedTopologies.
 func (p *provisioner) guessTopologyKeys(class *storagev1.StorageClass) []string {
-	for pv := range p.engine.Initial().PVs().All() {
-		madeBy := pv.Annotations[volume.AnnDynamicallyProvisioned]
-		if pv.Spec.StorageClassName == class.Name && madeBy == class.Provisioner {
-			return nodeAffinityKeys(pv)
-		}
+	if keys, known := keysOfExistingPVs(p.engine.Initial(), class); known {
+		return keys
 	}
 	if keys, onHost := hostPathProvisioners[class.Provisioner]; onHost {
 		return keys
@@ -68,6 +65,34 @@ func (p *provisioner) guessTopologyKeys(class *storagev1.StorageClass) []string 
 		return []string{corev1.LabelTopologyZone}
 	}
 	return keys
+}
+
+// keysOfExistingPVs reports false if no PV shows what the class's volumes are tied to, if to anything.
+func keysOfExistingPVs(state *cluster.Snapshot, class *storagev1.StorageClass) (keys []string, known bool) {
+	for pv := range state.PVs().All() {
+		madeBy := pv.Annotations[volume.AnnDynamicallyProvisioned]
+		if pv.Spec.StorageClassName != class.Name || madeBy != class.Provisioner {
+			continue
+		}
+		if keys := nodeAffinityKeys(pv); len(keys) > 0 {
+			return keys, true
+		}
+		known = known || !mayLackZoneByChance(state, pv)
+	}
+	return nil, known
+}
+
+// mayLackZoneByChance reports whether a PV was made for a node that has no zone.
+func mayLackZoneByChance(state *cluster.Snapshot, pv *corev1.PersistentVolume) bool {
+	if pv.Spec.ClaimRef == nil {
+		return false
+	}
+	pvc := state.PVCs().Get(pv.Spec.ClaimRef.Namespace, pv.Spec.ClaimRef.Name)
+	if pvc == nil {
+		return false
+	}
+	node := state.Node(pvc.Annotations[volume.AnnSelectedNode])
+	return node != nil && node.Zone() == ""
 }
 
 // isFileShare goes by the provisioner's name. A file share is reached from every zone.
