@@ -19,6 +19,12 @@ func (p *PodControl) AddFailure(owner *cluster.Workload, failure event.FailedCre
 // HasFailures reports whether a workload could not create some pod in its latest sync.
 func (p *PodControl) HasFailures(owner *cluster.Workload) bool { return len(p.failed[owner.Ref()]) > 0 }
 
+// LastFailure returns the latest of a workload's failures. There must be one.
+func (p *PodControl) LastFailure(owner *cluster.Workload) event.FailedCreate {
+	failures := p.failed[owner.Ref()]
+	return failures[len(failures)-1]
+}
+
 // TakeFailures returns and forgets the pods that a workload could not create. Every sync begins with it.
 func (p *PodControl) TakeFailures(owner *cluster.Workload) []event.FailedCreate {
 	failures := p.failed[owner.Ref()]

@@ -5,6 +5,8 @@ package statefulset
 import (
 	"fmt"
 	"maps"
+	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +24,8 @@ import (
 
 // Start starts the controller.
 func Start(ctx *controller.Context) {
-	queue := ctx.NewQueue(cluster.KindStatefulSet, func(set *cluster.Workload) { newSync(ctx, set).run() })
+	rolledOut := map[cluster.Key]revision{}
+	queue := ctx.NewQueue(cluster.KindStatefulSet, func(set *cluster.Workload) { newSync(ctx, set, rolledOut).run() })
 	ctx.WatchOwnedPods(cluster.KindStatefulSet, func(set *cluster.Workload, before, after *cluster.Pod) {
 		if helper.IsReady(after) && heldUpRollout(ctx.Engine.Initial(), set, after) {
 			ctx.Edits.MarkEdited(set) // so that the rollout goes on
@@ -54,15 +57,18 @@ type setSync struct {
 	start, end int
 	ordered    bool
 	pods       map[int]*cluster.Pod
+	// rolledOut outlives the sync. It holds each set's current revision, where the plan has changed that.
+	rolledOut map[cluster.Key]revision
 }
 
-func newSync(ctx *controller.Context, set *cluster.Workload) *setSync {
+func newSync(ctx *controller.Context, set *cluster.Workload, rolledOut map[cluster.Key]revision) *setSync {
 	s := &setSync{
-		Context: ctx,
-		set:     set,
-		api:     helper.As[*appsv1.StatefulSet](set),
-		ordered: !helper.IsParallel(set),
-		pods:    map[int]*cluster.Pod{},
+		Context:   ctx,
+		set:       set,
+		api:       helper.As[*appsv1.StatefulSet](set),
+		ordered:   !helper.IsParallel(set),
+		pods:      map[int]*cluster.Pod{},
+		rolledOut: rolledOut,
 	}
 	s.start = int(ptr.Deref(s.api.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start)
 	s.end = s.start + int(set.Replicas)
@@ -76,6 +82,7 @@ func newSync(ctx *controller.Context, set *cluster.Workload) *setSync {
 
 func (s *setSync) run() {
 	s.Pods.TakeFailures(s.set)
+	s.completeRollout()
 	if s.Pods.ExceedsLimit(s.set, int(s.set.Replicas)-len(s.pods)) {
 		return
 	}
@@ -103,6 +110,7 @@ func (s *setSync) ordinalOf(pod *cluster.Pod) (int, bool) {
 // createMissingPods reports whether every pod was already available.
 func (s *setSync) createMissingPods() bool {
 	firstUnavailable := ""
+	lastBatch := math.MaxInt
 	for _, ordinal := range s.ordinals() {
 		pod := s.pods[ordinal]
 		switch {
@@ -110,8 +118,12 @@ func (s *setSync) createMissingPods() bool {
 			if pod == nil {
 				s.addFailure(ordinal, event.FailedCreate{Reason: event.PredecessorNotReady, WaitsFor: firstUnavailable})
 			}
+		case pod == nil && s.batchOf(ordinal) > lastBatch:
+			s.addFailure(ordinal, s.Pods.LastFailure(s.set))
 		case pod == nil:
-			s.createPod(ordinal)
+			if created := s.createPod(ordinal); !created {
+				lastBatch = s.batchOf(ordinal)
+			}
 		case pod.Finished() && !pod.Terminating():
 			s.API.DeletePod(pod, event.Termination{Cause: event.Deleted})
 		case pod.Active() && pod.Phase == corev1.PodPending:
@@ -123,6 +135,10 @@ func (s *setSync) createMissingPods() bool {
 	}
 	return firstUnavailable == ""
 }
+
+// batchOf numbers the batches of 1, 2, 4 and so on, in which a Parallel set goes through
+// its ordinals. A batch in which a pod is refused is the last of its sync.
+func (s *setSync) batchOf(ordinal int) int { return bits.Len(uint(ordinal - s.start + 1)) }
 
 // ordinals ascend, except that the missing pods of a Parallel set race for a quota.
 func (s *setSync) ordinals() []int {
@@ -150,25 +166,26 @@ func (s *setSync) ordinals() []int {
 	return ordinals
 }
 
-func (s *setSync) createPod(ordinal int) {
+// createPod reports whether the API server took the pod.
+func (s *setSync) createPod(ordinal int) bool {
 	name := s.podName(ordinal)
 	if s.Engine.State().Pods().Get(s.api.Namespace, name) != nil {
 		err := fmt.Errorf("pods %q already exists", name)
 		s.addFailure(ordinal, event.FailedCreate{Reason: event.NameTaken, Err: err})
-		return
+		return false
 	}
 	if err := s.createPVCs(ordinal); err != nil {
 		s.addFailure(ordinal, event.FailedCreate{Reason: event.PVCRefused, Err: err})
-		return
+		return false
 	}
-	source, revision := s.revisionFor(ordinal)
-	s.Pods.Create(controller.PodRequest{
-		Owner: source,
+	source := s.revisionFor(ordinal)
+	return s.Pods.Create(controller.PodRequest{
+		Owner: source.set,
 		Name:  name,
 		Labels: map[string]string{
 			appsv1.StatefulSetPodNameLabel:        name,
 			appsv1.PodIndexLabel:                  strconv.Itoa(ordinal),
-			appsv1.ControllerRevisionHashLabelKey: revision,
+			appsv1.ControllerRevisionHashLabelKey: source.name,
 		},
 		Customize: func(spec *corev1.PodSpec) { spec.Volumes = s.withPVCs(spec.Volumes, ordinal) },
 	})
@@ -188,8 +205,11 @@ func (s *setSync) addFailure(ordinal int, failure event.FailedCreate) {
 func (s *setSync) deleteCondemnedPods() bool {
 	isCondemned := func(ordinal int) bool { return ordinal < s.start || ordinal >= s.end }
 	condemned := helper.Filter(slices.Sorted(maps.Keys(s.pods)), isCondemned)
+	unavailable := helper.Filter(condemned, func(ordinal int) bool { return !s.IsAvailable(s.set, s.pods[ordinal]) })
 	for _, ordinal := range slices.Backward(condemned) {
-		if pod := s.pods[ordinal]; !pod.Terminating() {
+		// An ordered set deletes an unavailable pod only if no lower one is unavailable too.
+		waits := s.ordered && slices.Index(unavailable, ordinal) > 0
+		if pod := s.pods[ordinal]; !pod.Terminating() && !waits {
 			s.Pods.DeleteSurplus(pod, event.ScaledDown)
 			s.applyRetentionPolicy(pod)
 		}

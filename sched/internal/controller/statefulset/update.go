@@ -5,7 +5,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/foredrain/foredrain/internal/cluster"
-	"github.com/foredrain/foredrain/sched/internal/controller"
 	"github.com/foredrain/foredrain/sched/internal/engine/event"
 	"github.com/foredrain/foredrain/sched/internal/helper"
 )
@@ -16,40 +15,6 @@ func (s *setSync) partition() int {
 		return s.start + int(ptr.Deref(rolling.Partition, 0))
 	}
 	return s.start
-}
-
-func (s *setSync) initialSet() *cluster.Workload {
-	return s.Engine.Initial().Workload(s.api.Namespace, s.set.AsOwner())
-}
-
-// revisionFor returns the set with the template that a pod gets, and that revision's name.
-func (s *setSync) revisionFor(ordinal int) (*cluster.Workload, string) {
-	initial := s.initialSet()
-	if initial == nil || ordinal >= s.partition() {
-		return s.set, s.updateRevision()
-	}
-	status := helper.As[*appsv1.StatefulSet](initial).Status
-	if status.CurrentRevision == status.UpdateRevision {
-		return initial, status.CurrentRevision
-	}
-	// The current revision's template is in a ControllerRevision, which is not read. A pod made from it stands in.
-	for _, pod := range helper.PodsOf(s.Engine.Initial(), s.set) {
-		if pod.Labels.Get(appsv1.ControllerRevisionHashLabelKey) == status.CurrentRevision {
-			older := *initial
-			older.Spec = pod.Spec
-			return &older, status.CurrentRevision
-		}
-	}
-	return initial, status.CurrentRevision
-}
-
-func (s *setSync) updateRevision() string {
-	if initial := s.initialSet(); initial != nil && controller.SameTemplate(initial, s.set) {
-		if revision := helper.As[*appsv1.StatefulSet](initial).Status.UpdateRevision; revision != "" {
-			return revision
-		}
-	}
-	return s.api.Name + "-" + s.Engine.TemplateHash(s.set.Template)
 }
 
 // update replaces the pods of an old revision, by the set's strategy.
