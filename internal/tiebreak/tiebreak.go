@@ -5,6 +5,7 @@ package tiebreak
 
 import (
 	"context"
+	"time"
 
 	"github.com/foredrain/foredrain/internal/cluster"
 )
@@ -61,6 +62,14 @@ type TieBreaker interface {
 type Retrier interface {
 	TieBreaker
 	BacksOff(*cluster.Pod) bool
+}
+
+// Starter is a TieBreaker that also decides in which order kubelets take up their pods.
+// Of two pods of one priority, preemption spares the one that started first.
+type Starter interface {
+	TieBreaker
+	// StartTime is for a pod that has just been bound. Zero leaves it to the simulator.
+	StartTime(*cluster.Pod) time.Time
 }
 
 type contextKey struct{}

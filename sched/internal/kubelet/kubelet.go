@@ -2,12 +2,14 @@
 package kubelet
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/foredrain/foredrain/internal/cluster"
+	"github.com/foredrain/foredrain/internal/tiebreak"
 	"github.com/foredrain/foredrain/sched/internal/apiserver"
 	"github.com/foredrain/foredrain/sched/internal/engine"
 	"github.com/foredrain/foredrain/sched/internal/engine/event"
@@ -92,6 +94,11 @@ func (k *kubelet) whileActive(pod *cluster.Pod, action func(*cluster.Pod)) func(
 }
 
 func (k *kubelet) podBound(pod *cluster.Pod, scheduled bool) {
+	if starter, ok := k.engine.TieBreaker().(tiebreak.Starter); ok && scheduled {
+		k.engine.Soon(k.whileActive(pod, func(current *cluster.Pod) {
+			k.engine.UpdatePod(current, func(p *cluster.Pod) { p.Started = starter.StartTime(current) })
+		}))
+	}
 	// The scheduler has made the same checks as the kubelet, except for spec.os.
 	if pod.Static() || (scheduled && pod.Spec.OS == nil) {
 		k.engine.After(startMoment, k.whileActive(pod, k.start))
@@ -155,7 +162,7 @@ func (k *kubelet) start(pod *cluster.Pod) {
 	}
 	running := k.engine.UpdatePod(pod, func(p *cluster.Pod) {
 		p.Phase = corev1.PodRunning
-		p.Started = k.engine.Now()
+		p.Started = cmp.Or(p.Started, k.engine.Now())
 		p.Ready = readyAtOnce
 		if precedent != nil { // a later simulation that starts from this one learns from it in turn
 			p.ReadyAfter, p.ReadyAfterKnown = precedent.ReadyAfter, precedent.ReadyAfterKnown
