@@ -26,6 +26,8 @@ const (
 	drainQuiet = 300 * time.Millisecond
 	// A drain retries every 5 s, so one that does nothing for this long is blocked.
 	drainIdleTimeout = 8 * time.Second
+	// dryRunInterval spares the API server while kubectl waits to retry.
+	dryRunInterval = 500 * time.Millisecond
 )
 
 // command is a step that is under way.
@@ -131,10 +133,12 @@ func (c *command) resume(ctx context.Context, happened func() bool) error {
 	thaw(c.kubectl.Process)
 	defer freeze(c.kubectl.Process)
 	deadline := time.Now().Add(drainIdleTimeout)
+	var nextDryRun time.Time
 	err := controlplane.Until(ctx, func() error {
 		if c.plane.PendingTimer() != nil {
 			deadline = time.Now().Add(drainIdleTimeout)
-		} else if !happened() {
+		} else if !happened() && time.Now().After(nextDryRun) {
+			nextDryRun = time.Now().Add(dryRunInterval)
 			blocked := time.Now().After(deadline) || c.blockedByPDBs(ctx)
 			// An eviction that is under way has used up its PDB before its pod changes, so wait and look again.
 			if blocked && c.plane.AwaitIdle(ctx, drainQuiet, c.kubectl.Process) == nil && !happened() {

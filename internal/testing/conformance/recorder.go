@@ -11,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/internal/testing/conformance/scenario"
@@ -43,17 +44,24 @@ type Recorder struct {
 }
 
 // NewRecorder starts a control plane of this release of Kubernetes.
-func NewRecorder(ctx context.Context, version string) (*Recorder, error) {
+func NewRecorder(ctx context.Context, release string) (*Recorder, error) {
+	parsed, err := version.ParseSemantic(release)
+	if err != nil {
+		return nil, err
+	}
 	plane, err := controlplane.Start(ctx, controlplane.Options{
-		Version:         version,
+		Version:         release,
 		NoMetrics:       true,
 		NodeGrace:       nodeGrace,
 		StartTime:       distinctTimes(),
 		SchedulerConfig: scenario.SchedulerConfig,
-		// The scheduler starts anew for every round, and does so sooner with plain lists.
-		SchedulerFlags:  []string{"--vmodule=schedule_one=10", "--feature-gates=WatchListClient=false"},
+		SchedulerFlags:  schedulerFlags(parsed),
 		ControllerFlags: []string{"--horizontal-pod-autoscaler-sync-period=1s"},
-		APIServerFlags:  []string{fmt.Sprint("--default-unreachable-toleration-seconds=", shortTolerationSeconds)},
+		APIServerFlags: []string{
+			fmt.Sprint("--default-unreachable-toleration-seconds=", shortTolerationSeconds),
+			// Nothing reads Events, and they are a fifth of all writes.
+			"--runtime-config=events.k8s.io/v1=false,/v1/events=false",
+		},
 	})
 	if err != nil {
 		return nil, err
@@ -63,6 +71,17 @@ func NewRecorder(ctx context.Context, version string) (*Recorder, error) {
 		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil
+}
+
+func schedulerFlags(release *version.Version) []string {
+	// The scheduler starts anew for every round, and does so sooner with plain lists.
+	gates := "WatchListClient=false"
+	// From 1.33 an idle scheduler cuts back-offs short. A pod that it retried so could
+	// preempt another that is still being bound, which leaves no trace in the API.
+	if release.AtLeast(version.MajorMinor(1, 33)) {
+		gates += ",SchedulerPopFromBackoffQ=false"
+	}
+	return []string{"--vmodule=schedule_one=10", "--feature-gates=" + gates}
 }
 
 // distinctTimes returns a clock that gives each pod another start time. Preemption
@@ -95,11 +114,16 @@ func (r *Recorder) Close() error { return r.plane.Stop() }
 // Record builds the scenario's cluster, and carries out its plan.
 func (r *Recorder) Record(ctx context.Context, s scenario.Scenario) (*Recording, error) {
 	const attempts = 3
+	var disturbances []string
 	for attempt := 1; ; attempt++ {
 		recording, err := r.record(ctx, s)
-		if !errors.Is(err, errStalled) || attempt == attempts {
+		if err == nil {
+			recording.Disturbances = disturbances
+		}
+		if !errors.Is(err, errDisturbed) || attempt == attempts {
 			return recording, err
 		}
+		disturbances = append(disturbances, err.Error())
 	}
 }
 

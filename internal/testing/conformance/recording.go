@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -31,6 +32,8 @@ type Recording struct {
 	Opening  RealStep
 	// Steps has an entry for each of the scenario's.
 	Steps []RealStep
+	// Disturbances says why each earlier run of the scenario was thrown away.
+	Disturbances []string `json:",omitempty"`
 }
 
 // RealStep is how one step went.
@@ -75,6 +78,8 @@ const (
 	Left      EventType = "left"
 	Bound     EventType = "bound"
 	Preempted EventType = "preempted"
+	// Deferred is the next attempt for a pod that was passed over while its claim was being allocated for another.
+	Deferred EventType = "deferred"
 )
 
 // Event is a choice that the real cluster made: a pod left Node, was bound to
@@ -88,8 +93,10 @@ type Event struct {
 	// Scores has each plugin's weighted score for each node, where the
 	// scheduler had several to choose from.
 	Scores map[string]map[string]int64 `json:",omitempty"`
-	// Retried is set for a pod that is bound after it had found no node.
+	// Retried is set if an earlier attempt to schedule the pod had failed.
 	Retried bool `json:",omitempty"`
+	// Started is the start time that a bound pod got from its kubelet.
+	Started time.Time `json:",omitzero"`
 }
 
 // Save writes the recording as compressed JSON.

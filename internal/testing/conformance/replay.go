@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/internal/tiebreak"
@@ -18,10 +19,12 @@ type replayer struct {
 	decisions []Event
 	// departures are the real pods' Left events, in order.
 	departures []Event
+	// started holds the real start time of each pod that the simulator has bound.
+	started map[cluster.Key]time.Time
 	// zones says where each PVC's volume was provisioned, by claimName.
 	zones map[string]string
-	// start is the real cluster before the first step.
-	start *cluster.Snapshot
+	// start and end are the real cluster before the first step, and after the last.
+	start, end *cluster.Snapshot
 	// mismatch is the first choice on which the simulator and the real run differ.
 	mismatch string
 	// sawAlternative is set once there has been a race or a choice of nodes.
@@ -29,11 +32,11 @@ type replayer struct {
 }
 
 func newReplayer(s stage) *replayer {
-	r := &replayer{zones: map[string]string{}, start: s.snapshot(s.start)}
+	r := &replayer{started: map[cluster.Key]time.Time{}, zones: map[string]string{}, start: s.snapshot(s.start)}
 	for _, step := range s.real {
-		after := s.snapshot(step.After)
-		for claim := range after.PVCs().All() {
-			r.zones[claimName(after, claim)] = zoneOf(after.PVs().Get("", claim.Spec.VolumeName))
+		r.end = s.snapshot(step.After)
+		for claim := range r.end.PVCs().All() {
+			r.zones[claimName(r.end, claim)] = zoneOf(r.end.PVs().Get("", claim.Spec.VolumeName))
 		}
 		for _, event := range step.Events {
 			if event.Type == Left {
@@ -43,7 +46,15 @@ func newReplayer(s stage) *replayer {
 			}
 		}
 	}
+	r.endDeferrals()
 	return r
+}
+
+// endDeferrals lets a pod that was passed over be tried, once the decisions before its next attempt are made.
+func (r *replayer) endDeferrals() {
+	for len(r.decisions) > 0 && r.decisions[0].Type == Deferred {
+		r.decisions = r.decisions[1:]
+	}
 }
 
 func (r *replayer) noteMismatch(format string, args ...any) {
@@ -53,14 +64,24 @@ func (r *replayer) noteMismatch(format string, args ...any) {
 // BacksOff makes it a tiebreak.Retrier. It holds back a pod that really found no node at first, until its turn.
 func (r *replayer) BacksOff(pod *cluster.Pod) bool {
 	next := slices.IndexFunc(r.decisions, func(e Event) bool { return e.couldBeOf(pod) })
-	return next > 0 && r.decisions[next].Retried && r.mismatch == ""
+	return next > 0 && (r.decisions[next].Retried || r.decisions[next].Type == Deferred) && r.mismatch == ""
 }
+
+// StartTime makes it a tiebreak.Starter.
+func (r *replayer) StartTime(pod *cluster.Pod) time.Time { return r.started[pod.Key()] }
 
 // Order puts pods in the order of their real events, and those without one last.
 func (r *replayer) Order(state *cluster.Snapshot, race tiebreak.Race, pods []*cluster.Pod) {
 	events := r.departures
 	if race == tiebreak.Queue || race == tiebreak.Creations {
 		events = r.decisions
+	}
+	if race == tiebreak.Creations {
+		// A pod that was created and stayed Pending has no event, but comes before one that was refused.
+		events = slices.Clone(events)
+		for pod := range r.end.PendingPods() {
+			events = append(events, newEvent(Deferred, pod, ""))
+		}
 	}
 	r.sawAlternative = r.sawAlternative || len(pods) > 1
 	// Positions are negative, so that a pod without one sorts last.
@@ -112,7 +133,9 @@ func (r *replayer) Choose(state *cluster.Snapshot, choice tiebreak.Choice) strin
 	}
 	event := r.decisions[i]
 	r.decisions = slices.Delete(r.decisions, i, i+1)
+	r.endDeferrals()
 	if eventType == Bound {
+		r.started[choice.Pod.Key()] = event.Started
 		r.checkScores(state, event, choice)
 	}
 	if !slices.Contains(choice.Best, event.Node) {

@@ -2,21 +2,18 @@ package conformance
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/internal/testing/controlplane"
-	"github.com/foredrain/foredrain/internal/testing/controlplane/standin"
 )
 
 // trace gathers the choices that a real cluster makes. A watch shows what they
@@ -24,51 +21,52 @@ import (
 // says in which order it made them.
 type trace struct {
 	schedulerLog string
+	pods         corelisters.PodLister
+	quotas       corelisters.ResourceQuotaLister
 
 	mutex  sync.Mutex
 	events []Event
 	// decisions are the scheduler's, since its log was last read.
 	decisions []Event
-	// failed holds the pods that have found no node, and are not bound yet.
-	failed    map[string]bool
-	disturbed error
+	// failed holds the pods that have been tried, and are not bound yet.
+	failed map[string]bool
+	// passedOver holds the pods whose last attempt found their claim being allocated for another pod.
+	passedOver map[string]bool
+	disturbed  error
 }
 
 func newTrace(plane *controlplane.Cluster) (*trace, error) {
-	t := &trace{schedulerLog: filepath.Join(plane.Dir, "kube-scheduler.log")}
-	_, podErr := plane.Informers.Core().V1().Pods().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
+	core := plane.Informers.Core().V1()
+	t := &trace{
+		schedulerLog: filepath.Join(plane.Dir, "kube-scheduler.log"),
+		pods:         core.Pods().Lister(),
+		quotas:       core.ResourceQuotas().Lister(),
+	}
+	_, podErr := core.Pods().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc:    func(pod any) { t.checkQuotas(pod.(*corev1.Pod).Namespace) },
 		UpdateFunc: func(old, now any) { t.podChanged(old.(*corev1.Pod), now.(*corev1.Pod)) },
 	})
-	_, nodeErr := plane.Informers.Core().V1().Nodes().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
-		UpdateFunc: func(old, now any) { t.nodeChanged(old.(*corev1.Node), now.(*corev1.Node)) },
+	_, nodeErr := core.Nodes().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
+		UpdateFunc: func(old, now any) { t.checkHeartbeat(old.(*corev1.Node), now.(*corev1.Node)) },
 	})
 	return t, errors.Join(podErr, nodeErr)
+}
+
+func newEvent(eventType EventType, pod *cluster.Pod, node string) Event {
+	return Event{Type: eventType, Pod: pod.Key(), Class: classOf(pod), Node: node}
 }
 
 func (t *trace) podChanged(old, now *corev1.Pod) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	pod := cluster.NewPod(now)
-	event := func(eventType EventType, node string) Event {
-		return Event{Type: eventType, Pod: pod.Key(), Class: classOf(pod), Node: node}
-	}
 	switch {
 	case old.DeletionTimestamp == nil && pod.Terminating():
-		t.events = append(t.events, event(Left, pod.NodeName))
+		t.events = append(t.events, newEvent(Left, pod, pod.NodeName))
 	case old.Spec.NodeName != pod.NodeName:
-		t.decisions = append(t.decisions, event(Bound, pod.NodeName))
+		t.decisions = append(t.decisions, newEvent(Bound, pod, pod.NodeName))
 	case old.Status.NominatedNodeName != pod.NominatedNode && pod.NominatedNode != "":
-		t.decisions = append(t.decisions, event(Preempted, pod.NominatedNode))
-	}
-}
-
-var errStalled = errors.New("the machine stalled for so long")
-
-func (t *trace) nodeChanged(old, now *corev1.Node) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if standin.IsReady(old) && !standin.IsReady(now) && !standin.IsSilent(now) {
-		t.disturbed = fmt.Errorf("%w that node %s was taken for dead", errStalled, now.Name)
+		t.decisions = append(t.decisions, newEvent(Preempted, pod, pod.NominatedNode))
 	}
 }
 
@@ -78,52 +76,45 @@ func (t *trace) reset() {
 	t.events = nil
 	t.decisions = nil
 	t.failed = map[string]bool{}
+	t.passedOver = map[string]bool{}
 	t.disturbed = nil
-}
-
-// disturbance returns an error if something happened that the scenario did not ask for.
-func (t *trace) disturbance() error {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	return t.disturbed
 }
 
 // take returns the events since it was last called.
 func (t *trace) take() []Event {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	events := t.events
+	events := slices.DeleteFunc(t.events, Event.awaitsNode)
 	t.events = nil
 	return events
 }
 
-var (
-	attemptLine   = regexp.MustCompile(`"Attempting to schedule pod".* pod="(.+?)"`)
-	noFitLine     = regexp.MustCompile(`"Unable to schedule pod; no fit; waiting".* pod="(.+?)"`)
-	noVictimsLine = regexp.MustCompile(`"Status after running PostFilter plugins.*(are available|not eligible)`)
-	scoreLine     = regexp.MustCompile(`"Plugin scored node for pod".* plugin="(.+?)" node="(.+?)" score=(\d+)`)
-)
+// awaitsNode reports whether the event keeps a pod's place in the order, until a binding of it succeeds.
+func (e Event) awaitsNode() bool { return e.Type == Bound && e.Node == "" }
 
-type attempt struct {
-	pod    string
-	scores map[string]map[string]int64
-	// fitsNowhere is set if no node passed the filters.
-	fitsNowhere bool
-	// noVictims is set if preemption does not help either.
-	noVictims bool
-}
-
-// readSchedulerLog turns the scheduler's decisions into events, in the order of its log and with
-// their scores. It empties the log, so the scheduler must be stopped.
+// readSchedulerLog empties the log, so the scheduler must be stopped.
 func (t *trace) readSchedulerLog() error {
 	log, err := os.ReadFile(t.schedulerLog)
 	if err != nil {
 		return err
 	}
-	attempts := parseAttempts(string(log))
+	t.addRound(parseAttempts(string(log)))
+	return os.Truncate(t.schedulerLog, 0)
+}
+
+// addRound turns the decisions of one run of the scheduler into events, in the order of its attempts.
+func (t *trace) addRound(attempts []attempt) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	for i, attempt := range attempts {
+		namespace, name, _ := strings.Cut(attempt.pod, "/")
+		pod, _ := t.pods.Pods(namespace).Get(name) // It is nil if it is gone.
+		if pod != nil && t.passedOver[attempt.pod] {
+			t.events = append(t.events, newEvent(Deferred, cluster.NewPod(pod), ""))
+		}
+		if pod != nil && attempt.heldRoom {
+			t.addDecision(newEvent(Bound, cluster.NewPod(pod), ""), attempt)
+		}
 		isFirst := !slices.ContainsFunc(attempts[:i], attempt.samePod)
 		isLast := !slices.ContainsFunc(attempts[i+1:], attempt.samePod)
 		for _, decision := range t.decisions {
@@ -131,16 +122,30 @@ func (t *trace) readSchedulerLog() error {
 			// From 1.35, a pod that fits is nominated too, while its volumes are being bound.
 			preempted := isFirst && attempt.fitsNowhere && !attempt.noVictims
 			madeNow := (decision.Type == Bound && isLast) || (decision.Type == Preempted && preempted)
-			if decision.Pod.String() == attempt.pod && madeNow {
-				decision.Scores = attempt.scores
-				decision.Retried = decision.Type == Bound && t.failed[attempt.pod]
-				t.events = append(t.events, decision)
+			if decision.Pod.String() != attempt.pod || !madeNow {
+				continue
 			}
+			if pod != nil && pod.Status.StartTime != nil {
+				decision.Started = pod.Status.StartTime.Time
+			}
+			t.addDecision(decision, attempt)
 		}
-		t.failed[attempt.pod] = attempt.fitsNowhere
+		t.failed[attempt.pod] = attempt.fitsNowhere || attempt.bindFailed
+		t.passedOver[attempt.pod] = attempt.awaitsClaim
 	}
 	t.decisions = nil
-	return os.Truncate(t.schedulerLog, 0)
+}
+
+// addDecision dates a binding back to a failed one, if the pod counted in others' scores from then on.
+func (t *trace) addDecision(decision Event, attempt attempt) {
+	kept := slices.IndexFunc(t.events, func(e Event) bool { return e.Pod == decision.Pod && e.awaitsNode() })
+	if kept >= 0 && decision.Type == Bound {
+		t.events[kept].Node, t.events[kept].Started = decision.Node, decision.Started
+		return
+	}
+	decision.Scores = attempt.scores
+	decision.Retried = t.failed[attempt.pod]
+	t.events = append(t.events, decision)
 }
 
 // hasAttempted reports whether the running scheduler has tried each of these pods that no gate holds back.
@@ -151,28 +156,4 @@ func (t *trace) hasAttempted(pods []*corev1.Pod) bool {
 		own := attempt{pod: cluster.KeyOf(pod).String()}
 		return len(pod.Spec.SchedulingGates) == 0 && !slices.ContainsFunc(attempts, own.samePod)
 	})
-}
-
-func (a attempt) samePod(other attempt) bool { return a.pod == other.pod }
-
-func parseAttempts(log string) []attempt {
-	var attempts []attempt
-	for line := range strings.Lines(log) {
-		if match := attemptLine.FindStringSubmatch(line); match != nil {
-			attempts = append(attempts, attempt{pod: match[1], scores: map[string]map[string]int64{}})
-		} else if match := noFitLine.FindStringSubmatch(line); match != nil && len(attempts) > 0 {
-			last := &attempts[len(attempts)-1]
-			last.fitsNowhere = last.fitsNowhere || last.pod == match[1]
-		} else if noVictimsLine.MatchString(line) && len(attempts) > 0 {
-			attempts[len(attempts)-1].noVictims = true
-		} else if match := scoreLine.FindStringSubmatch(line); match != nil && len(attempts) > 0 {
-			plugin, node := match[1], match[2]
-			scores := attempts[len(attempts)-1].scores
-			if scores[node] == nil {
-				scores[node] = map[string]int64{}
-			}
-			scores[node][plugin], _ = strconv.ParseInt(match[3], 10, 64) // The pattern allows only digits.
-		}
-	}
-	return attempts
 }

@@ -15,7 +15,7 @@ import (
 type tally struct {
 	plans int
 	// These hold the names of scenarios.
-	disagreeing, falseSafe, falseUnsafe, unrecorded []string
+	disagreeing, falseSafe, falseUnsafe, repeated, unrecorded []string
 
 	counts map[string]map[string]int
 }
@@ -34,6 +34,9 @@ func (t *tally) add(recording *conformance.Recording, agrees bool) {
 	t.plans++
 	if !agrees {
 		t.disagreeing = append(t.disagreeing, recording.Scenario.Name())
+	}
+	if len(recording.Disturbances) > 0 {
+		t.repeated = append(t.repeated, recording.Scenario.Name())
 	}
 	for i, step := range recording.Steps {
 		t.count("steps", recording.Scenario.Steps[i].Args[0])
@@ -63,6 +66,7 @@ func (t *tally) print(w io.Writer, version string) {
 	fmt.Fprintf(w, "Kubernetes %s: %d of %d plans agree\n", version, t.plans-len(t.disagreeing), t.plans)
 	fmt.Fprintf(w, "  false safe: %d %v\n", len(t.falseSafe), t.falseSafe)
 	fmt.Fprintf(w, "  false unsafe: %d %v\n", len(t.falseUnsafe), t.falseUnsafe)
+	fmt.Fprintf(w, "  run again after a disturbance: %d %v\n", len(t.repeated), t.repeated)
 	for _, heading := range slices.Sorted(maps.Keys(t.counts)) {
 		var parts []string
 		for _, what := range slices.Sorted(maps.Keys(t.counts[heading])) {
