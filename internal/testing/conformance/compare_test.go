@@ -13,7 +13,7 @@ import (
 )
 
 // testdata holds real runs. To record them again, see docs/testing.md.
-var releases = []string{"1.30.3", "1.31.4", "1.32.3", "1.33.4", "1.34.3", "1.37.2"}
+var releases = []string{"1.30.3", "1.31.4", "1.32.3", "1.33.4", "1.34.3", "1.35.12", "1.36.8", "1.37.2"}
 
 func recorded(t *testing.T, release, name string) *Recording {
 	t.Helper()

@@ -64,6 +64,8 @@ type Rules struct {
 	BalanceScoresChange bool
 	// ScoresImageVolumes means that ImageLocality counts the images that a pod mounts.
 	ScoresImageVolumes bool
+	// ImageVolumesRaiseCap means that each mounted image, like each container, adds to the size that scores highest.
+	ImageVolumesRaiseCap bool
 	// DeclaredFeatures means that the NodeDeclaredFeatures plugin is enabled.
 	DeclaredFeatures bool
 	// ScoresStorageCapacity means that VolumeBinding scores nodes by the storage that they would have left.
@@ -154,14 +156,15 @@ var changes = []struct {
 		r.ScoresImageVolumes = true
 		r.DeclaredFeatures = true
 		r.ClassesServeResources = true
+		r.PortworxMigrated = true
 		r.Resizes = cluster.ResizeByContainerAndPod
 	}},
 	{since: "1.37.0", change: func(r *Rules) {
 		r.MentionsClaims = false
+		r.ImageVolumesRaiseCap = true
 		r.ScoresStorageCapacity = true
 		r.DeviceTaintRules = true
 		r.DriverMayBeRequired = true
-		r.PortworxMigrated = true
 		r.StatefulSetMaxUnavailable = true
 		r.DefaultsPodLevelLast = true
 		r.Resizes = cluster.ResizeByTotal

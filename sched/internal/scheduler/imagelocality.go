@@ -32,7 +32,11 @@ func scoreImages(c *cycle, nodes []*nodeInfo, scores []int64) bool {
 		}
 	}
 	if anyPresent {
-		largest := largestImage * int64(len(images))
+		counted := len(images)
+		if !c.rules.ImageVolumesRaiseCap {
+			counted = len(c.pod.Spec.InitContainers) + len(c.pod.Spec.Containers)
+		}
+		largest := largestImage * int64(counted)
 		for i, sum := range scores {
 			clamped := min(max(sum, smallestImage), largest)
 			scores[i] = maxScore * (clamped - smallestImage) / (largest - smallestImage)
