@@ -21,7 +21,7 @@ type replayer struct {
 	departures []Event
 	// started holds the real start time of each pod that the simulator has bound.
 	started map[cluster.Key]time.Time
-	// zones says where each PVC's volume was provisioned, by claimName.
+	// zones says where each new volume was provisioned, by claimName.
 	zones map[string]string
 	// start and end are the real cluster before the first step, and after the last.
 	start, end *cluster.Snapshot
@@ -36,7 +36,10 @@ func newReplayer(s stage) *replayer {
 	for _, step := range s.real {
 		r.end = s.snapshot(step.After)
 		for claim := range r.end.PVCs().All() {
-			r.zones[claimName(r.end, claim)] = zoneOf(r.end.PVs().Get("", claim.Spec.VolumeName))
+			volume := r.end.PVs().Get("", claim.Spec.VolumeName)
+			if volume != nil && r.start.PVs().Get("", volume.Name) == nil {
+				r.zones[claimName(r.end, claim)] = zoneOf(volume)
+			}
 		}
 		for _, event := range step.Events {
 			if event.Type == Left {
