@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -194,6 +195,8 @@ func (c *command) outcome() (report.Outcome, string) {
 	output := c.output()
 	refused := strings.Contains(output, "cannot delete ") || strings.Contains(output, "NotFound")
 	switch {
+	case strings.Contains(output, "error: unable to cordon node"): // kubectl exits with 0 even so
+		return report.Refused, output
 	case c.kubectl == nil || c.kubectl.ProcessState.Success():
 		return report.Completed, output
 	case refused || !c.isDrain:
@@ -203,7 +206,8 @@ func (c *command) outcome() (report.Outcome, string) {
 }
 
 var (
-	cordonedNode = regexp.MustCompile(`node/(\S+) (?:already )?cordoned`)
+	// kubectl goes on to drain a node that it could not cordon.
+	cordonedNode = regexp.MustCompile(`node/(\S+) (?:already )?cordoned|unable to cordon node "(\S+?)"`)
 	finishedNode = regexp.MustCompile(`node/\S+ drained|unable to drain node`)
 )
 
@@ -214,7 +218,7 @@ func (c *command) unreachedNodes() (nodes []string) {
 	}
 	output := c.output()
 	for _, match := range cordonedNode.FindAllStringSubmatch(output, -1) {
-		nodes = append(nodes, match[1])
+		nodes = append(nodes, cmp.Or(match[1], match[2]))
 	}
 	begun := len(finishedNode.FindAllString(output, -1)) + 1
 	return nodes[min(len(nodes), begun):]

@@ -16,6 +16,7 @@ import (
 const retryInterval = 5 * time.Second
 
 // drain cordons all its nodes first, and then empties them one by one, whatever became of the last.
+// Like kubectl, it also empties a node whose cordon was refused.
 func (k *Kubectl) drain(drain plan.Drain) error {
 	if err := k.forEachNode(drain.Nodes, k.cordon); err != nil {
 		return err
@@ -24,7 +25,7 @@ func (k *Kubectl) drain(drain plan.Drain) error {
 	k.engine.Record(event.DrainStarted{UsesEviction: !drain.DisableEviction})
 	for _, name := range k.result.Nodes {
 		node := k.engine.Node(name)
-		if node == nil || !node.Spec.Unschedulable { // it has gone meanwhile, or its cordon was refused
+		if node == nil { // it has gone meanwhile
 			continue
 		}
 		pods, accepted := k.podsToDrain(node, drain)
