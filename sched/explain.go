@@ -124,10 +124,9 @@ func caveats(snapshot *cluster.Snapshot, s *scheduler.Scheduler, pod *cluster.Po
 	if attempt.FeasibleCount() > 0 {
 		return notes
 	}
-	candidates, _ := attempt.Preempt(func(b *cluster.PDB) int32 { return b.Status.DisruptionsAllowed })
-	if len(candidates) > 0 {
-		victims := text.Count(len(candidates[0].Victims), "pod")
-		notes = append(notes, fmt.Sprintf("It could make room on %s by preempting %s.", candidates[0].Node, victims))
+	if candidate := attempt.Preempt(scheduler.ReportedAllowance); candidate != nil {
+		victims := text.Count(len(candidate.Victims), "pod")
+		notes = append(notes, fmt.Sprintf("It could make room on %s by preempting %s.", candidate.Node, victims))
 	}
 	return notes
 }

@@ -183,22 +183,23 @@ func (r referenceChecker) Choose(state *cluster.Snapshot, choice tiebreak.Choice
 		return ""
 	}
 	*r.filtered++
+	possible, tied := tiebreak.NamesOf(choice.Possible), tiebreak.NamesOf(choice.Best)
 	reference := newReference(state, choice.Pod)
 	feasible := reference.feasible()
-	agrees := slices.Equal(choice.Possible, feasible)
+	agrees := slices.Equal(possible, feasible)
 	if len(choice.Pod.Spec.Volumes) > 0 || hasNominatedPods(state) {
 		// The reference ignores volumes and nominated pods, which can only rule out more nodes.
 		isInfeasible := func(name string) bool { return !slices.Contains(feasible, name) }
-		agrees = !slices.ContainsFunc(choice.Possible, isInfeasible)
+		agrees = !slices.ContainsFunc(possible, isInfeasible)
 	}
 	if !agrees {
-		r.Errorf("%s fits on %v, and by the reference on %v", choice.Pod.Name, choice.Possible, feasible)
+		r.Errorf("%s fits on %v, and by the reference on %v", choice.Pod.Name, possible, feasible)
 	}
-	if len(choice.Possible) > 1 {
+	if len(possible) > 1 {
 		*r.scored++
-		best := reference.best(choice.Possible, r.borrowedScores(state, choice.Pod))
-		if !slices.Equal(choice.Best, best) {
-			r.Errorf("%s scores best on %v, and by the reference on %v", choice.Pod.Name, choice.Best, best)
+		best := reference.best(possible, r.borrowedScores(state, choice.Pod))
+		if !slices.Equal(tied, best) {
+			r.Errorf("%s scores best on %v, and by the reference on %v", choice.Pod.Name, tied, best)
 		}
 	}
 	return ""

@@ -89,7 +89,6 @@ func (o Options) request(snapshot *cluster.Snapshot, steps plan.Plan) (simulate.
 		Config:  o.profiles(),
 		Options: engine.Options{Seed: o.Seed},
 		Peak:    o.Peak,
-		Shared:  simulate.NewSharedCaches(snapshot, rules),
 		Judging: verdict.Options{
 			Strict:     o.Strict,
 			Judge:      cmp.Or(o.Judge, report.JudgePods),
@@ -98,7 +97,7 @@ func (o Options) request(snapshot *cluster.Snapshot, steps plan.Plan) (simulate.
 		},
 		InstanceTypes: o.instanceTypes(),
 		NodeGroups:    groups,
-	}, err
+	}.WithSharedCaches(), err
 }
 
 // Timeline returns what happens, in order.

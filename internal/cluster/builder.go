@@ -14,12 +14,20 @@ func (b *Builder) Freeze() *Snapshot {
 	if b.overlay != nil {
 		b.Snapshot = b.clone()
 	}
-	if b.revision == nil {
-		b.revision = &revision{}
-	}
+	b.markRevision()
 	frozen := b.Snapshot
 	b.Snapshot = frozen.clone()
 	return &frozen
+}
+
+// markRevision makes the present state one that other snapshots can share.
+func (b *Builder) markRevision() {
+	if b.revision == nil {
+		b.revision = &revision{}
+	}
+	if b.groupings == nil {
+		b.groupings = &groupingCache{}
+	}
 }
 
 // SetCoverage records how much of a kind the source could see.
@@ -40,7 +48,7 @@ func (b *Builder) Put(object Object) Object {
 		previous, _ := old.(*Pod)
 		b.podChanged(previous, pod)
 	} else {
-		b.reindexSelector(old, object)
+		b.reindexObject(old, object)
 	}
 	return old
 }
@@ -58,7 +66,7 @@ func (b *Builder) Delete(ref Ref) Object {
 			b.podsWithoutNode.Set(pod)
 		}
 	default:
-		b.reindexSelector(old, nil)
+		b.reindexObject(old, nil)
 	}
 	return old
 }
@@ -94,14 +102,8 @@ func (b *Builder) putNode(node *Node) Object {
 
 // adoptOrphans gives a new node the pods that were already bound to its name.
 func (b *Builder) adoptOrphans(node *Node) {
-	b.podsWithoutNode.Ascend(&Pod{NodeName: node.Name}, func(pod *Pod) bool {
-		if pod.NodeName != node.Name {
-			return false
-		}
+	for _, pod := range OrphanedPodsOf(&b.Snapshot, node.Name) {
 		node.Load = node.Load.With(pod)
-		return true
-	})
-	for _, pod := range node.Pods {
 		b.podsWithoutNode.Delete(pod)
 	}
 }
@@ -116,6 +118,7 @@ func (b *Builder) storeNode(old, next *Node) {
 
 // podChanged updates everything that is derived from pods. Either pod may be nil.
 func (b *Builder) podChanged(old, next *Pod) {
+	b.groupings = nil
 	b.reindex(old, next)
 	if !sameIndexKeys(old, next) {
 		b.countBroadAffinity(old, -1)
@@ -142,7 +145,7 @@ func countedAlike(old, next *Pod) bool {
 	if old == nil || next == nil {
 		return false
 	}
-	return old.NodeName == next.NodeName && old.Finished() == next.Finished() && old.Priority() == next.Priority()
+	return old.NodeName == next.NodeName && old.Finished() == next.Finished() && old.Spec == next.Spec
 }
 
 func (b *Builder) nodeOf(pod *Pod) *Node {
@@ -181,6 +184,9 @@ func (b *Builder) countPod(pod *Pod, sign int) {
 	b.totals.Pods += sign
 	if pod.NodeName == "" {
 		b.totals.Pending += sign
+		if len(pod.Spec.ResourceClaims) > 0 {
+			b.pendingWithClaims += sign
+		}
 		return
 	}
 	count := priorityCount{priority: pod.Priority()}

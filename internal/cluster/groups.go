@@ -22,6 +22,8 @@ type PodGroup struct {
 	// Example stands for them all. Read nothing of it that they do not share.
 	Example *Pod
 	Count   int
+	// Single is set in all groups of a result, or in none. Each is then one pod, which is its Example.
+	Single bool
 }
 
 // GroupsOwnedBy is PodsOwnedBy, in groups.
@@ -34,14 +36,9 @@ func GroupsMatching(s *Snapshot, namespace string, selector labels.Selector) []P
 	return s.groupsOf(podQuery{namespace: namespace, selector: selector})
 }
 
-// GroupsMatchingByNode is GroupsMatching, with groups that also share their node.
-func GroupsMatchingByNode(s *Snapshot, namespace string, selector labels.Selector) []PodGroup {
-	return s.groupsOf(podQuery{namespace: namespace, selector: selector, byNode: true})
-}
-
-// GroupsWithAffinityTo is PodsWithAffinityTo, in groups that also share their node.
+// GroupsWithAffinityTo is PodsWithAffinityTo, in groups.
 func GroupsWithAffinityTo(s *Snapshot, target *Pod) []PodGroup {
-	return s.groupsOf(podQuery{namespace: target.Namespace, target: target.Labels, byNode: true})
+	return s.groupsOf(podQuery{namespace: target.Namespace, target: target.Labels})
 }
 
 // podQuery selects pods by one of selector, target and owner.
@@ -51,7 +48,6 @@ type podQuery struct {
 	// target selects the pods with an affinity term that may match these labels in the namespace.
 	target *Labels
 	owner  Owner
-	byNode bool
 }
 
 // queryKey is a podQuery that can be compared.
@@ -90,7 +86,7 @@ func (q podQuery) lookUp(s *Snapshot) []PodGroup {
 	const typical = 12
 	groups := make([]PodGroup, 0, typical)
 	collect := func(pod *Pod) bool {
-		groups = append(groups, PodGroup{Example: pod, Count: 1})
+		groups = append(groups, PodGroup{Example: pod, Count: 1, Single: true})
 		return true
 	}
 	switch {
@@ -119,9 +115,9 @@ func (s *Snapshot) groupsOf(q podQuery) []PodGroup {
 // keptGroups returns a query's present result, or nil if it is not kept.
 func (s *Snapshot) keptGroups(q podQuery) *grouping {
 	if s.overlay == nil {
-		return s.revision.find(q)
+		return s.groupings.find(q)
 	}
-	stored := s.overlay.base.revision.find(q)
+	stored := s.overlay.base.groupings.find(q)
 	if stored == nil {
 		return nil
 	}
@@ -134,36 +130,37 @@ func (s *Snapshot) keepGroups(q podQuery) {
 	if s.overlay != nil {
 		s = s.overlay.base
 	}
-	if s.revision == nil {
+	if s.groupings == nil {
 		return
 	}
 	g := &grouping{query: q, indexes: map[groupKey]int{}}
 	for _, single := range q.lookUp(s) {
 		g.add(single.Example, +1)
 	}
-	s.revision.keep(g)
+	s.groupings.keep(g)
 }
 
-// revision is shared by the snapshots that have no edit between them.
-type revision struct {
+// groupingCache is shared by the snapshots that have no edit to a pod between them.
+type groupingCache struct {
 	// groupings holds a *grouping for each queryKey. Those do not change.
 	groupings sync.Map
-	// hasGroupings spares a cluster of small workloads the making of keys.
-	hasGroupings atomic.Bool
+	// count spares a cluster of small workloads the making of keys.
+	count atomic.Int32
 }
 
-func (r *revision) find(q podQuery) *grouping {
-	if r == nil || !r.hasGroupings.Load() {
+func (c *groupingCache) find(q podQuery) *grouping {
+	if c == nil || c.count.Load() == 0 {
 		return nil
 	}
-	found, _ := r.groupings.Load(q.key())
+	found, _ := c.groupings.Load(q.key())
 	g, _ := found.(*grouping)
 	return g
 }
 
-func (r *revision) keep(g *grouping) {
-	r.groupings.LoadOrStore(g.query.key(), g)
-	r.hasGroupings.Store(true)
+func (c *groupingCache) keep(g *grouping) {
+	if _, known := c.groupings.LoadOrStore(g.query.key(), g); !known {
+		c.count.Add(1)
+	}
 }
 
 // withEdits returns the fork's own copy of one of its base's groupings, with all its edits so far.
@@ -182,11 +179,18 @@ func (o *overlay) withEdits(stored *grouping) *grouping {
 	return own
 }
 
-// nextRevision returns one for the fork as it is now, which starts with the groupings that the fork has used.
-func (o *overlay) nextRevision() *revision {
+// nextGroupings returns a cache for the fork as it is now. It starts with the groupings
+// that the fork has used or, if its base has few, with all of those.
+func (o *overlay) nextGroupings() *groupingCache {
+	const few = 32
+	if base := o.base.groupings; base.count.Load() <= few {
+		for _, stored := range base.groupings.Range {
+			o.withEdits(stored.(*grouping))
+		}
+	}
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	next := &revision{}
+	next := &groupingCache{}
 	for _, own := range o.groupings {
 		own.apply(o.podEdits)
 		next.keep(own.clone())
@@ -205,15 +209,15 @@ type grouping struct {
 }
 
 type groupKey struct {
-	namespace, node              string
+	namespace                    string
 	labels                       *Labels
 	spec                         *PodSpec
 	owner                        Owner
 	ready, terminating, finished bool
 }
 
-func (g *grouping) keyOf(pod *Pod) groupKey {
-	key := groupKey{
+func groupKeyOf(pod *Pod) groupKey {
+	return groupKey{
 		namespace:   pod.Namespace,
 		labels:      pod.Labels,
 		spec:        pod.Spec,
@@ -222,10 +226,6 @@ func (g *grouping) keyOf(pod *Pod) groupKey {
 		terminating: pod.Terminating(),
 		finished:    pod.Finished(),
 	}
-	if g.query.byNode {
-		key.node = pod.NodeName
-	}
-	return key
 }
 
 func (g *grouping) clone() *grouping {
@@ -246,7 +246,7 @@ func (g *grouping) add(pod *Pod, delta int) {
 	if pod == nil || !g.query.selects(pod) {
 		return
 	}
-	key := g.keyOf(pod)
+	key := groupKeyOf(pod)
 	index, found := g.indexes[key]
 	if !found {
 		index = len(g.groups)
@@ -257,7 +257,7 @@ func (g *grouping) add(pod *Pod, delta int) {
 	if g.groups[index].Count == 0 { // the last group fills the gap
 		last := g.groups[len(g.groups)-1]
 		g.groups[index] = last
-		g.indexes[g.keyOf(last.Example)] = index
+		g.indexes[groupKeyOf(last.Example)] = index
 		g.groups = g.groups[:len(g.groups)-1]
 		delete(g.indexes, key)
 	}

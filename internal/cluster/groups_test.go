@@ -14,14 +14,13 @@ import (
 
 func checkGroups(t *testing.T, s *Snapshot, q podQuery) {
 	t.Helper()
-	keyOf := (&grouping{query: q}).keyOf
 	got, want := map[groupKey]int{}, map[groupKey]int{}
 	for _, group := range s.groupsOf(q) {
-		got[keyOf(group.Example)] += group.Count
+		got[groupKeyOf(group.Example)] += group.Count
 	}
 	for pod := range s.Pods().All() {
 		if q.selects(pod) {
-			want[keyOf(pod)]++
+			want[groupKeyOf(pod)]++
 		}
 	}
 	if !maps.Equal(got, want) {
@@ -61,11 +60,11 @@ func TestGroupsAddUpToThePodsThroughForksAndFreezes(t *testing.T) {
 	web := labels.SelectorFromSet(labels.Set{"app": "0"})
 	queries := []podQuery{
 		{namespace: "ns0", selector: web},
-		{namespace: "ns0", selector: web, byNode: true},
+		{namespace: "ns1", selector: web},
 		{namespace: "ns0", selector: labels.Everything()},
 		{namespace: "ns0", selector: labels.Nothing()},
 		{namespace: "ns1", owner: Owner{Kind: "ReplicaSet", Name: "1"}},
-		{namespace: "ns1", target: NewLabels(map[string]string{"app": "0"}), byNode: true},
+		{namespace: "ns1", target: NewLabels(map[string]string{"app": "0"})},
 	}
 	kept := 0
 	check := func(s *Snapshot) {

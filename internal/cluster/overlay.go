@@ -53,9 +53,7 @@ type rowEdit struct{ stored, latest Object }
 // the builder's Snapshot is safe for concurrent use without a Freeze.
 func (s *Snapshot) Fork() *Builder {
 	fork := s.Edit()
-	if fork.revision == nil {
-		fork.revision = &revision{}
-	}
+	fork.markRevision()
 	fork.overlay = &overlay{
 		base:     new(fork.Snapshot),
 		slots:    make(map[Key]*podSlot, 2*TypicalPodsPerNode),

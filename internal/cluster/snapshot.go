@@ -6,6 +6,7 @@
 package cluster
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -22,8 +23,7 @@ type Snapshot struct {
 	// podsWithoutNode holds the pods that no Node lists: pending ones, and those whose node is gone.
 	podsWithoutNode tree[*Pod]
 	index           tree[indexEntry]
-	// selectors indexes the PDBs and Services by a label that they require.
-	selectors tree[selectorEntry]
+	objectIndex     tree[objectEntry]
 	// broadAffinityPods counts the pods for which hasBroadAffinity holds. Most clusters have none,
 	// and then PodsWithAffinityTo needs half the lookups.
 	broadAffinityPods int
@@ -34,7 +34,14 @@ type Snapshot struct {
 	overlay *overlay
 	// revision is the same pointer in snapshots with no edit between them. An edit sets it to nil.
 	revision *revision
+	// groupings is likewise nil after an edit to a pod.
+	groupings *groupingCache
+	// pendingWithClaims counts the unfinished pods without a node that have resource claims.
+	pendingWithClaims int
 }
+
+// revision has a size, or two pointers to it could be equal.
+type revision struct{ _ byte }
 
 type priorityCount struct {
 	priority int32
@@ -59,7 +66,7 @@ func Empty() *Snapshot {
 	s := &Snapshot{
 		podsWithoutNode: newTree(byNodeThenKey),
 		index:           newTree(indexEntry.less),
-		selectors:       newTree(selectorEntry.less),
+		objectIndex:     newTree(objectEntry.less),
 		priorities:      newTree(priorityCount.less),
 	}
 	for kind := range s.tables {
@@ -126,6 +133,20 @@ func (s *Snapshot) PendingPods() iter.Seq[*Pod] {
 	}
 }
 
+// HasPendingPodsWithClaims reports, in constant time, whether any of PendingPods has resource claims.
+func HasPendingPodsWithClaims(s *Snapshot) bool { return s.pendingWithClaims > 0 }
+
+// OrphanedPodsOf returns the pods that are bound to a node of this name, if it does not exist.
+func OrphanedPodsOf(s *Snapshot, nodeName string) (pods []*Pod) {
+	s.podsWithoutNode.Ascend(&Pod{NodeName: nodeName}, func(pod *Pod) bool {
+		if pod.NodeName == nodeName {
+			pods = append(pods, pod)
+		}
+		return pod.NodeName == nodeName
+	})
+	return pods
+}
+
 // lowestChar sorts after the empty string, and before any name.
 const lowestChar = "\x00"
 
@@ -176,13 +197,14 @@ func (s *Snapshot) clone() Snapshot {
 	}
 	next.podsWithoutNode = s.podsWithoutNode.clone()
 	next.index = s.index.clone()
-	next.selectors = s.selectors.clone()
+	next.objectIndex = s.objectIndex.clone()
 	next.priorities = s.priorities.clone()
 	next.overlay = nil
 	if s.overlay != nil {
 		s.overlay.applyTo(&next)
-		if next.revision == nil {
-			next.revision = s.overlay.nextRevision()
+		next.revision = cmp.Or(next.revision, &revision{})
+		if next.groupings == nil {
+			next.groupings = s.overlay.nextGroupings()
 		}
 	}
 	return next

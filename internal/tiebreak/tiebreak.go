@@ -5,6 +5,7 @@ package tiebreak
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/foredrain/foredrain/internal/cluster"
@@ -45,7 +46,35 @@ type Choice struct {
 	Pod   *cluster.Pod
 	Claim cluster.Key
 	// Best are the nodes that tie for first place; Possible, all that qualify.
-	Best, Possible []string
+	Best, Possible Nodes
+}
+
+// Nodes is some nodes' names, sorted. It spares a large cluster a list of them for every pod.
+type Nodes interface {
+	Len() int
+	At(position int) string
+	Has(name string) bool
+}
+
+// Names is Nodes as a list.
+type Names []string
+
+// Len implements Nodes.
+func (n Names) Len() int { return len(n) }
+
+// At implements Nodes.
+func (n Names) At(position int) string { return n[position] }
+
+// Has implements Nodes.
+func (n Names) Has(name string) bool { return slices.Contains(n, name) }
+
+// NamesOf lists some nodes.
+func NamesOf(nodes Nodes) []string {
+	names := make([]string, nodes.Len())
+	for i := range names {
+		names[i] = nodes.At(i)
+	}
+	return names
 }
 
 // TieBreaker decides races and ties. The snapshot is the simulation's present state,

@@ -120,7 +120,7 @@ func (e Event) couldBeOf(pod *cluster.Pod) bool {
 
 // Choose returns the node that the real cluster chose.
 func (r *replayer) Choose(state *cluster.Snapshot, choice tiebreak.Choice) string {
-	r.sawAlternative = r.sawAlternative || len(choice.Possible) > 1
+	r.sawAlternative = r.sawAlternative || choice.Possible.Len() > 1
 	if choice.Purpose == tiebreak.Provisioning {
 		return r.nodeNearVolume(state, choice)
 	}
@@ -131,7 +131,7 @@ func (r *replayer) Choose(state *cluster.Snapshot, choice tiebreak.Choice) strin
 	i := slices.IndexFunc(r.decisions, func(e Event) bool { return e.Type == eventType && e.couldBeOf(choice.Pod) })
 	if i < 0 {
 		r.noteMismatch("simulated: %s %s on one of %v\nreal:      no such thing",
-			classOf(choice.Pod), eventType, choice.Best)
+			classOf(choice.Pod), eventType, tiebreak.NamesOf(choice.Best))
 		return ""
 	}
 	event := r.decisions[i]
@@ -141,9 +141,9 @@ func (r *replayer) Choose(state *cluster.Snapshot, choice tiebreak.Choice) strin
 		r.started[choice.Pod.Key()] = event.Started
 		r.checkScores(state, event, choice)
 	}
-	if !slices.Contains(choice.Best, event.Node) {
+	if !choice.Best.Has(event.Node) {
 		r.noteMismatch("real:      %s %s on %s\nsimulated: the best are %v, of %v",
-			event.Class, eventType, event.Node, choice.Best, choice.Possible)
+			event.Class, eventType, event.Node, tiebreak.NamesOf(choice.Best), tiebreak.NamesOf(choice.Possible))
 		return ""
 	}
 	return event.Node
@@ -151,7 +151,7 @@ func (r *replayer) Choose(state *cluster.Snapshot, choice tiebreak.Choice) strin
 
 func (r *replayer) nodeNearVolume(state *cluster.Snapshot, choice tiebreak.Choice) string {
 	zone := r.zones[claimName(state, state.PVCs().Get(choice.Claim.Namespace, choice.Claim.Name))]
-	for _, name := range choice.Possible {
+	for _, name := range tiebreak.NamesOf(choice.Possible) {
 		if state.Node(name).Zone() == zone {
 			return name
 		}
@@ -163,14 +163,14 @@ func (r *replayer) nodeNearVolume(state *cluster.Snapshot, choice tiebreak.Choic
 // plugin on each. The real scheduler scores nothing if only one node fits, or
 // if every plugin skips the pod; it then does not say which nodes fit.
 func (r *replayer) checkScores(state *cluster.Snapshot, event Event, choice tiebreak.Choice) {
-	feasible := []string{event.Node}
+	feasible, possible := []string{event.Node}, tiebreak.NamesOf(choice.Possible)
 	if len(event.Scores) > 0 {
 		feasible = slices.Sorted(maps.Keys(event.Scores))
-	} else if len(choice.Possible) > 1 && len(simulatedScores(state, choice.Pod)) == 0 {
+	} else if choice.Possible.Len() > 1 && len(simulatedScores(state, choice.Pod)) == 0 {
 		return
 	}
-	if !slices.Equal(feasible, slices.Sorted(slices.Values(choice.Possible))) {
-		r.noteMismatch("real:      %s fits %v\nsimulated: it fits %v", event.Class, feasible, choice.Possible)
+	if !slices.Equal(feasible, possible) {
+		r.noteMismatch("real:      %s fits %v\nsimulated: it fits %v", event.Class, feasible, possible)
 	} else if len(feasible) > 1 {
 		if lines := difference(realScores(event), simulatedScores(state, choice.Pod)); lines != "" {
 			r.noteMismatch("the scores for %s differ\n%s", event.Class, lines)

@@ -21,5 +21,5 @@ func (r randomTieBreaker) Order(_ *cluster.Snapshot, race tiebreak.Race, pods []
 }
 
 func (r randomTieBreaker) Choose(_ *cluster.Snapshot, choice tiebreak.Choice) string {
-	return choice.Best[r.IntN(len(choice.Best))]
+	return choice.Best.At(r.IntN(choice.Best.Len()))
 }

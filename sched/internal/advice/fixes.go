@@ -7,9 +7,13 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/foredrain/foredrain/internal/text"
 	"github.com/foredrain/foredrain/sched/internal/helper"
+	"github.com/foredrain/foredrain/sched/internal/parallel"
 	"github.com/foredrain/foredrain/sched/internal/simulate"
 	"github.com/foredrain/foredrain/sched/report"
 )
@@ -37,12 +41,12 @@ func searchFixes(ctx context.Context, original *simulate.Result, kinds []propose
 	}
 	const fewestTries, mostTries = 6, 60
 	s := &search{
-		proposers: kinds,
-		lacksRoom: len(original.NewlyPending()) > 0,
-		original:  original.Report,
-		request:   original.Request,
-		triesLeft: original.AffordableTries(fewestTries, mostTries),
-		tried:     map[string]bool{},
+		proposers:     kinds,
+		needsNewNodes: len(original.NewlyPending()) > 0,
+		original:      original.Report,
+		request:       original.Request,
+		triesLeft:     original.AffordableTries(fewestTries, mostTries),
+		tried:         map[string]bool{},
 	}
 	for _, block := range original.Facts.Blocks {
 		s.operatorHolds = s.operatorHolds || (len(block.PDBs) > 0 && isOperators(original, block.Pods[0]))
@@ -67,6 +71,8 @@ type search struct {
 	proposers []proposer
 	original  *report.Report
 	request   simulate.Request
+	// mutex guards the writes to triesLeft, tried and fixKinds, which propose reads.
+	mutex     sync.Mutex
 	triesLeft int
 	// tried holds the plans that have been simulated, as text.
 	tried map[string]bool
@@ -77,20 +83,27 @@ type search struct {
 	attempts []string
 	// operatorHolds is set if an operator, or its PDB, blocks the original plan.
 	operatorHolds bool
-	// lacksRoom is set if the original plan leaves pods Pending, and no change so far has added nodes.
-	lacksRoom bool
+	// needsNewNodes is set if the original plan leaves pods Pending, and no change so far has added nodes.
+	needsNewNodes bool
 	// unconfirmed says why a change that leaves nothing unsafe still cannot be called a fix.
 	unconfirmed string
 }
 
+// proposal is a change and, if it has been simulated already, its result.
+type proposal struct {
+	change
+	result *simulate.Result
+}
+
 // expand tries each change on a plan, and returns the plans that got better without being fixed.
 func (s *search) expand(ctx context.Context, from candidate) (better []candidate) {
-	for _, propose := range s.proposers {
-		if s.triesLeft <= 0 || ctx.Err() != nil {
-			break
-		}
-		for _, c := range propose(ctx, from.Result) {
-			next, ok := s.try(ctx, from, c)
+	if s.triesLeft <= 0 {
+		return nil
+	}
+	propose := func(ctx context.Context, i int) []proposal { return s.propose(ctx, from, s.proposers[i]) }
+	for _, proposals := range parallel.InOrder(ctx, len(s.proposers), propose) {
+		for _, p := range proposals {
+			next, ok := s.try(ctx, from, p)
 			switch {
 			case !ok:
 			case s.isFixed(next.Report):
@@ -99,28 +112,59 @@ func (s *search) expand(ctx context.Context, from candidate) (better []candidate
 				better = append(better, next)
 			}
 		}
+		if s.triesLeft <= 0 || ctx.Err() != nil {
+			break
+		}
 	}
 	return better
 }
 
-func (s *search) try(ctx context.Context, from candidate, c change) (candidate, bool) {
-	changes := append(slices.Clone(from.changes), c)
-	commands := strings.Join(c.plan.Commands(), "\n")
-	if s.triesLeft <= 0 || s.tried[commands] || s.hasSimplerFix(kindsOf(changes)) {
+// propose returns the changes of one kind, and simulates those that try is likely to want.
+// It may run on another core, while earlier kinds are still being tried.
+func (s *search) propose(ctx context.Context, from candidate, propose proposer) (proposals []proposal) {
+	simulated, fixed := 0, false
+	for _, c := range propose(ctx, from.Result) {
+		p := proposal{change: c}
+		if !fixed && s.wouldTry(from, c, simulated) {
+			simulated++
+			p.result, _ = simulate.Run(ctx, s.request.WithPlan(c.plan)) // try meets any error again
+			fixed = p.result != nil && s.isFixed(p.result.Report)
+		}
+		proposals = append(proposals, p)
+	}
+	return proposals
+}
+
+// wouldTry reports whether a change is still worth a try after this many others.
+func (s *search) wouldTry(from candidate, c change, others int) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	kinds := append(kindsOf(from.changes), c.kind)
+	return s.triesLeft > others && !s.tried[commandsOf(c)] && !s.hasSimplerFix(kinds)
+}
+
+func commandsOf(c change) string { return strings.Join(c.plan.Commands(), "\n") }
+
+func (s *search) try(ctx context.Context, from candidate, p proposal) (candidate, bool) {
+	if !s.wouldTry(from, p.change, 0) {
 		return candidate{}, false
 	}
+	s.mutex.Lock()
 	s.triesLeft--
-	s.tried[commands] = true
-	s.lacksRoom = s.lacksRoom && c.kind != report.FixAddNodes
-	s.attempts = helper.AppendUnique(s.attempts, c.summary)
-	result, err := simulate.Run(ctx, s.request.WithPlan(c.plan))
-	if err != nil {
-		return candidate{}, false
+	s.tried[commandsOf(p.change)] = true
+	s.mutex.Unlock()
+	s.needsNewNodes = s.needsNewNodes && p.kind != report.FixAddNodes
+	s.attempts = helper.AppendUnique(s.attempts, p.summary)
+	if p.result == nil {
+		var err error
+		if p.result, err = simulate.Run(ctx, s.request.WithPlan(p.plan)); err != nil {
+			return candidate{}, false
+		}
 	}
-	if result.Report.Verdict == report.Unknown && s.unconfirmed == "" {
-		s.unconfirmed = c.summary + " looks promising, but " + result.Report.Findings[0].Message
+	if p.result.Report.Verdict == report.Unknown && s.unconfirmed == "" {
+		s.unconfirmed = p.summary + " looks promising, but " + p.result.Report.Findings[0].Message
 	}
-	return candidate{changes: changes, Result: result}, true
+	return candidate{changes: append(slices.Clone(from.changes), p.change), Result: p.result}, true
 }
 
 func kindsOf(changes []change) []report.FixKind {
@@ -137,7 +181,7 @@ func (s *search) hasSimplerFix(kinds []report.FixKind) bool {
 }
 
 func isSubset[T comparable](part, whole []T) bool {
-	return !slices.ContainsFunc(part, func(item T) bool { return !slices.Contains(whole, item) })
+	return sets.New(whole...).HasAll(part...)
 }
 
 // isFixed wants an unsafe plan to end risky at worst, and a risky one to lose a risk without gaining another.
@@ -186,6 +230,8 @@ func (s *search) accept(fixed candidate) {
 	fix.Summary = strings.Join(summaries, ", and ")
 	fix.Cost = strings.Join(costs, "; ")
 	s.fixes = append(s.fixes, fix)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	s.fixKinds = append(s.fixKinds, kindsOf(fixed.changes))
 }
 
@@ -203,7 +249,7 @@ func (s *search) whyNone() string {
 	default:
 		answer = "Nothing that was tried fixes it: " + s.listAttempts() + "."
 	}
-	if s.lacksRoom {
+	if s.needsNewNodes {
 		answer += " No new nodes like the present ones were found that would be enough."
 	}
 	if s.triesLeft <= 0 {

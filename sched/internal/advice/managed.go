@@ -10,6 +10,7 @@ import (
 
 	"github.com/foredrain/foredrain/internal/text"
 	"github.com/foredrain/foredrain/sched/internal/helper"
+	"github.com/foredrain/foredrain/sched/internal/parallel"
 	"github.com/foredrain/foredrain/sched/internal/simulate"
 	"github.com/foredrain/foredrain/sched/internal/verdict"
 	"github.com/foredrain/foredrain/sched/plan"
@@ -51,7 +52,7 @@ func (r Roll) runManaged(ctx context.Context, request simulate.Request, pool []s
 	const fewestOrders, mostOrders = 8, 32
 	orders := ordersOf(pool, first.AffordableTries(fewestOrders, mostOrders), request.Seed)
 	attempts := append(make([]attempt, 0, len(orders)), first)[:len(orders)]
-	err = inParallel(ctx, len(orders)-1, func(ctx context.Context, i int) (err error) {
+	err = parallel.Each(ctx, len(orders)-1, func(ctx context.Context, i int) (err error) {
 		attempts[i+1], err = u.try(ctx, orders[i+1], uint64(i+1))
 		return err
 	})

@@ -9,9 +9,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/foredrain/foredrain/sched/internal/controller/disruption"
+	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/sched/internal/controlplane"
 	"github.com/foredrain/foredrain/sched/internal/kubectl"
+	"github.com/foredrain/foredrain/sched/internal/parallel"
 	"github.com/foredrain/foredrain/sched/internal/simulate"
 	"github.com/foredrain/foredrain/sched/internal/verdict"
 	"github.com/foredrain/foredrain/sched/plan"
@@ -40,7 +41,8 @@ type roller struct {
 	report         *report.Roll
 	remaining      []string
 	// controlPlane is that of the request's cluster.
-	controlPlane controlplane.ControlPlane
+	controlPlane      controlplane.ControlPlane
+	controlPlaneNodes []string
 	// surgeNodes are those of a roll in place. The first wave adds them, and a last one takes them away.
 	surgeNodes []string
 }
@@ -66,6 +68,7 @@ func (r Roll) Run(ctx context.Context, request simulate.Request) (*report.Roll, 
 	})
 	answer := newRollReport(request)
 	roll := &roller{Roll: r, start: request, request: request, report: answer, remaining: slices.Clone(pool)}
+	roll.noteControlPlaneNodes(namesOf(slices.Collect(request.Cluster.Nodes().All())))
 	for answer.Stuck == nil && len(roll.remaining)+len(roll.surgeNodes) > 0 {
 		if err := roll.nextWave(ctx); err != nil {
 			return nil, err
@@ -93,7 +96,7 @@ func newRollReport(request simulate.Request) *report.Roll {
 }
 
 func (r *roller) nextWave(ctx context.Context) error {
-	r.controlPlane = controlplane.Of(r.request.Cluster)
+	r.controlPlane = r.findControlPlane()
 	next, err := r.chooseWave(ctx)
 	if err != nil {
 		return err
@@ -119,11 +122,31 @@ func (r *roller) nextWave(ctx context.Context) error {
 	if len(r.report.Waves) == 1 && !r.Replace {
 		r.surgeNodes = next.addedNodes()
 	}
-	r.request.Cluster = disruption.ForNextSimulation(r.request.Cluster, next.whole.Facts.Final)
-	r.request.Shared = simulate.NewSharedCaches(r.request.Cluster, r.request.Rules)
+	r.request = r.request.After(next.whole)
+	r.noteControlPlaneNodes(next.addedNodes())
 	r.remaining = slices.DeleteFunc(r.remaining, next.has)
 	r.surgeNodes = slices.DeleteFunc(r.surgeNodes, next.has)
 	return nil
+}
+
+// noteControlPlaneNodes keeps those of some nodes that run the control plane, so that no wave has to look at all.
+func (r *roller) noteControlPlaneNodes(names []string) {
+	for _, name := range names {
+		if node := r.request.Cluster.Node(name); node != nil && controlplane.RunsOn(node) {
+			r.controlPlaneNodes = append(r.controlPlaneNodes, name)
+		}
+	}
+	slices.Sort(r.controlPlaneNodes)
+}
+
+func (r *roller) findControlPlane() controlplane.ControlPlane {
+	var nodes []*cluster.Node
+	for _, name := range r.controlPlaneNodes {
+		if node := r.request.Cluster.Node(name); node != nil {
+			nodes = append(nodes, node)
+		}
+	}
+	return controlplane.Find(slices.Values(nodes))
 }
 
 // chooseWave takes the next nodes together if that is safe. Otherwise it starts
@@ -164,13 +187,20 @@ func (r *roller) chooseWave(ctx context.Context) (*wave, error) {
 
 func (r *roller) gentlestNode(ctx context.Context) (*wave, error) {
 	var best *wave
-	for i, name := range r.remaining {
-		single, err := r.tryWave(ctx, []string{name})
-		if err != nil {
-			return nil, err
+	type attempt struct {
+		wave *wave
+		err  error
+	}
+	tryAlone := func(ctx context.Context, i int) (single attempt) {
+		single.wave, single.err = r.tryWave(ctx, []string{r.remaining[i]})
+		return single
+	}
+	for i, single := range parallel.InOrder(ctx, len(r.remaining), tryAlone) {
+		if single.err != nil {
+			return nil, single.err
 		}
-		if best == nil || single.Verdict().Compare(best.Verdict()) < 0 {
-			best = single
+		if best == nil || single.wave.Verdict().Compare(best.Verdict()) < 0 {
+			best = single.wave
 		}
 		if best.Verdict() == report.Safe || (best.Verdict() != report.Unsafe && i >= lookAhead) {
 			break

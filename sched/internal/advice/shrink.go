@@ -15,6 +15,7 @@ import (
 	"github.com/foredrain/foredrain/sched/internal/helper"
 	"github.com/foredrain/foredrain/sched/internal/instancetype"
 	"github.com/foredrain/foredrain/sched/internal/kubectl"
+	"github.com/foredrain/foredrain/sched/internal/parallel"
 	"github.com/foredrain/foredrain/sched/internal/simulate"
 	"github.com/foredrain/foredrain/sched/internal/verdict"
 	"github.com/foredrain/foredrain/sched/plan"
@@ -165,7 +166,7 @@ var notTried = &trial{obstacle: &report.Finding{Message: "the search ended befor
 // obstaclesAlone finds the nodes that cannot go even by themselves.
 func (s *shrinker) obstaclesAlone(ctx context.Context) (map[string]*report.Finding, error) {
 	found := make([]*report.Finding, len(s.pool))
-	err := inParallel(ctx, len(s.pool), func(ctx context.Context, i int) error {
+	err := parallel.Each(ctx, len(s.pool), func(ctx context.Context, i int) error {
 		result, err := simulate.RunOneOrder(ctx, s.request.WithPlan(s.runbook(s.pool[i:i+1], nil)))
 		if err == nil {
 			found[i] = s.obstacleIn(result)

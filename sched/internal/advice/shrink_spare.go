@@ -12,6 +12,7 @@ import (
 	"github.com/foredrain/foredrain/internal/text"
 	"github.com/foredrain/foredrain/sched/internal/engine/event"
 	"github.com/foredrain/foredrain/sched/internal/helper"
+	"github.com/foredrain/foredrain/sched/internal/parallel"
 	"github.com/foredrain/foredrain/sched/internal/scheduler"
 	"github.com/foredrain/foredrain/sched/internal/simulate"
 	"github.com/foredrain/foredrain/sched/internal/verdict"
@@ -41,14 +42,12 @@ type stranding struct {
 // check returns the first loss that strands a pod, or else what the answer
 // rests on. Unless inFull is set, it tries only the loss of the few fullest nodes.
 func (c *spareCheck) check(
-	ctx context.Context, shrunk *cluster.Snapshot, removed []*cluster.Node, inFull bool,
+	ctx context.Context, shrunk *simulate.Result, removed []*cluster.Node, inFull bool,
 ) (obstacle *report.Finding, assumptions []string, err error) {
 	if c.count == 0 {
 		return nil, nil, nil
 	}
-	request := c.request
-	request.Cluster = shrunk.Edit().Freeze() // many simulations are about to read it
-	request.Shared = simulate.NewSharedCaches(request.Cluster, request.Rules)
+	request := c.request.After(shrunk)
 	losses, complete := lossesIn(request.Cluster, c.count)
 	if len(losses) == 0 {
 		return lackOfNodes("no node would be left after the loss of " + text.Count(c.count, "other")), nil, nil
@@ -60,7 +59,7 @@ func (c *spareCheck) check(
 	}
 	for batch := range slices.Chunk(losses, batchSize) {
 		results := make([]*simulate.Result, len(batch))
-		err := inParallel(ctx, len(batch), func(ctx context.Context, i int) (err error) {
+		err := parallel.Each(ctx, len(batch), func(ctx context.Context, i int) (err error) {
 			results[i], err = lose(ctx, request, batch[i])
 			return err
 		})

@@ -141,12 +141,11 @@ func (s *shrinker) judge(ctx context.Context, t *trial, inFull bool) error {
 	if t.obstacle != nil {
 		return nil
 	}
-	t.obstacle, t.spareAssumptions, err = s.spare.check(ctx, result.Facts.Final, t.removed, inFull)
+	t.obstacle, t.spareAssumptions, err = s.spare.check(ctx, result, t.removed, inFull)
 	if t.obstacle != nil || err != nil || !inFull {
 		return err
 	}
-	result, err = simulate.Run(ctx, request)
-	if err != nil {
+	if err := result.Conclude(ctx, nil); err != nil {
 		return err
 	}
 	t.obstacle = s.obstacleIn(result)

@@ -14,6 +14,7 @@ import (
 	"github.com/foredrain/foredrain/sched/internal/engine/event"
 	"github.com/foredrain/foredrain/sched/internal/helper"
 	"github.com/foredrain/foredrain/sched/internal/kubectl"
+	"github.com/foredrain/foredrain/sched/internal/parallel"
 	"github.com/foredrain/foredrain/sched/internal/simulate"
 	"github.com/foredrain/foredrain/sched/internal/verdict"
 	"github.com/foredrain/foredrain/sched/plan"
@@ -63,7 +64,7 @@ func (s Survey) Run(ctx context.Context, request simulate.Request) (*report.Surv
 	}
 	var progress sync.Mutex
 	done := 0
-	err = inParallel(ctx, len(targets), func(ctx context.Context, i int) error {
+	err = parallel.Each(ctx, len(targets), func(ctx context.Context, i int) error {
 		result, err := s.try(ctx, request, &targets[i])
 		survey.Results[i] = result
 		if err == nil && s.Progress != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/foredrain/foredrain/internal/text"
-	"github.com/foredrain/foredrain/sched/internal/controller/disruption"
 	"github.com/foredrain/foredrain/sched/internal/helper"
 	"github.com/foredrain/foredrain/sched/internal/simulate"
 	"github.com/foredrain/foredrain/sched/report"
@@ -28,8 +27,7 @@ func separatePeak(ctx context.Context, request simulate.Request) (simulate.Reque
 			workloads = helper.AppendUnique(workloads, finding.Subject)
 		}
 	}
-	request.Cluster = disruption.ForNextSimulation(request.Cluster, peak.Facts.Final)
-	request.Shared = simulate.NewSharedCaches(request.Cluster, request.Rules)
+	request = request.At(peak)
 	const format = "the peak does not fit even with every node: some pods of %s do not run"
 	return request, &report.SurveyCause{
 		Level:   report.LevelUnsafe,

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/foredrain/foredrain/sched/internal/controlplane"
 	"github.com/foredrain/foredrain/sched/internal/engine/event"
 	"github.com/foredrain/foredrain/sched/internal/helper"
+	"github.com/foredrain/foredrain/sched/internal/parallel"
 	"github.com/foredrain/foredrain/sched/internal/simulate"
 	"github.com/foredrain/foredrain/sched/internal/verdict"
 	"github.com/foredrain/foredrain/sched/plan"
@@ -25,23 +27,24 @@ type wave struct {
 }
 
 func (r *roller) tryWave(ctx context.Context, nodes []string) (*wave, error) {
-	takeOut, bringBack := r.stepsFor(nodes)
-	out, err := r.simulateTakingOut(ctx, takeOut)
+	out, whole, err := r.simulateWave(ctx, nodes)
 	if err != nil {
 		return nil, err
 	}
-	whole, err := simulate.Run(ctx, r.request.WithPlan(slices.Concat(out.Request.Plan, bringBack)))
-	if err != nil {
-		return nil, err
-	}
-	judged := verdict.JudgeWave(verdict.WaveFacts{
+	facts := verdict.WaveFacts{
 		Whole:       whole.Report,
 		Out:         out.Report,
 		OutFacts:    out.Facts,
 		PDBStatuses: func(pod *cluster.Pod) []event.PDBStatus { return pdbStatuses(out.Facts, pod) },
 		Replaces:    r.Replace,
 		Strict:      r.request.Judging.Strict,
-	})
+	}
+	if verdict.JudgeWave(facts).Strands {
+		whole.ConcludeInOneOrder()
+	} else if err := whole.Conclude(ctx, out); err != nil {
+		return nil, err
+	}
+	judged := verdict.JudgeWave(facts)
 	judged.JudgeControlPlane(r.controlPlane, nodes, r.Replace)
 	if len(nodes) == 1 || !judged.EndsControlPlane() { // --ignore never puts a majority in one wave
 		judged.ApplyIgnore(out.Report, r.request.Judging.Ignore)
@@ -49,17 +52,34 @@ func (r *roller) tryWave(ctx context.Context, nodes []string) (*wave, error) {
 	return &wave{nodes: nodes, out: out, whole: whole, Wave: judged}, nil
 }
 
-// simulateTakingOut runs the steps. If an operator fails the drain to move its pods itself, it adds a second drain.
-func (r *roller) simulateTakingOut(ctx context.Context, steps plan.Plan) (*simulate.Result, error) {
-	first, err := simulate.Run(ctx, r.request.WithPlan(steps))
-	if err != nil {
-		return nil, err
+// simulateWave runs the steps that take nodes out, and the whole wave in one order.
+// If an operator fails the drain to move its pods itself, it adds a second drain.
+func (r *roller) simulateWave(ctx context.Context, nodes []string) (out, whole *simulate.Result, err error) {
+	takeOut, bringBack := r.stepsFor(nodes)
+	out, whole, err = r.simulateBoth(ctx, takeOut, bringBack)
+	if out != nil {
+		if repeated := repeatDeniedDrains(out); len(repeated) > len(takeOut) {
+			out, whole, err = r.simulateBoth(ctx, repeated, bringBack)
+		}
 	}
-	repeated := repeatDeniedDrains(first)
-	if len(repeated) == len(steps) {
-		return first, nil
+	return out, whole, err
+}
+
+func (r *roller) simulateBoth(
+	ctx context.Context, takeOut, bringBack plan.Plan,
+) (out, whole *simulate.Result, err error) {
+	simulateOne := func(ctx context.Context, i int) (err error) {
+		if i == 0 {
+			out, err = simulate.Run(ctx, r.request.WithPlan(takeOut))
+		} else {
+			whole, err = simulate.RunOneOrder(ctx, r.request.WithPlan(slices.Concat(takeOut, bringBack)))
+		}
+		return err
 	}
-	return simulate.Run(ctx, r.request.WithPlan(repeated))
+	for _, oneErr := range parallel.InOrder(ctx, 2, simulateOne) {
+		err = cmp.Or(err, oneErr)
+	}
+	return out, whole, err
 }
 
 // stepsFor returns the steps that take nodes out, and those that follow their maintenance.

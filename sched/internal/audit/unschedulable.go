@@ -70,7 +70,7 @@ func (a *auditor) checkRescheduling(r rescheduler, group *podGroup) {
 	var reason string
 	for _, pod := range group.pods {
 		r.tryReplacing(pod, a.replacementSpec(pod), func(attempt scheduler.Attempt) {
-			if attempt.FeasibleCount() > 0 || canPreempt(attempt) {
+			if attempt.FeasibleCount() > 0 || attempt.Preempt(scheduler.ReportedAllowance) != nil {
 				return
 			}
 			unschedulable = append(unschedulable, pod)
@@ -122,9 +122,4 @@ func (r rescheduler) tryReplacing(pod *cluster.Pod, spec *cluster.PodSpec, inspe
 	replacement.NominatedNode = pod.NodeName
 	inspect(r.Try(&replacement))
 	r.AddPod(pod)
-}
-
-func canPreempt(attempt scheduler.Attempt) bool {
-	candidates, _ := attempt.Preempt(func(pdb *cluster.PDB) int32 { return pdb.Status.DisruptionsAllowed })
-	return len(candidates) > 0
 }

@@ -9,7 +9,12 @@ import (
 
 // AdmissionCache remembers what admission makes of each template, and what its pods show. Simulations that
 // start from one snapshot, under one release's rules, can share it, also at the same time.
-type AdmissionCache struct{ results, precedents sync.Map }
+type AdmissionCache struct {
+	// Precedents is the snapshot whose pods new ones behave like. If it is nil, that is the simulation's initial one.
+	Precedents *cluster.Snapshot
+
+	results, precedents sync.Map
+}
 
 // admissionInput is all that admission reads for a pod that its controller does not customize.
 type admissionInput struct {

@@ -14,6 +14,13 @@ import (
 // AddFailure notes a pod that a workload could not create.
 func (p *PodControl) AddFailure(owner *cluster.Workload, failure event.FailedCreate) {
 	p.failed[owner.Ref()] = append(p.failed[owner.Ref()], failure)
+	switch {
+	case failure.Reason == event.PredecessorNotReady: // a change to that pod syncs the workload anyway
+	case failure.DeletedPVC != "":
+		p.awaitingPVC[cluster.Key{Namespace: owner.GetNamespace(), Name: failure.DeletedPVC}] = owner.Ref()
+	default:
+		p.refused[owner.Ref()] = true
+	}
 }
 
 // HasFailures reports whether a workload could not create some pod in its latest sync.
@@ -29,16 +36,17 @@ func (p *PodControl) LastFailure(owner *cluster.Workload) event.FailedCreate {
 func (p *PodControl) TakeFailures(owner *cluster.Workload) []event.FailedCreate {
 	failures := p.failed[owner.Ref()]
 	delete(p.failed, owner.Ref())
+	delete(p.refused, owner.Ref())
 	return failures
 }
 
 // RetryFailures queues the workloads of a namespace, or of all, that lack pods. Real controllers
 // retry with a back-off for ever; here they do when something that could help has changed.
 func (p *PodControl) RetryFailures(namespace string) {
-	if len(p.failed) == 0 {
+	if len(p.refused) == 0 {
 		return
 	}
-	for _, ref := range slices.SortedFunc(maps.Keys(p.failed), helper.CompareRefs) {
+	for _, ref := range slices.SortedFunc(maps.Keys(p.refused), helper.CompareRefs) {
 		if namespace == metav1.NamespaceAll || ref.Namespace == namespace {
 			p.queues[ref.Kind].Add(ref)
 		}
@@ -70,9 +78,14 @@ func (p *PodControl) objectChanged(change event.ObjectChanged) {
 		p.cache = &AdmissionCache{}
 		p.RetryFailures(change.Ref.Namespace)
 	case change.After == nil && change.Ref.Kind == cluster.KindPVC:
+		if owner, awaited := p.awaitingPVC[change.Ref.Key]; awaited {
+			delete(p.awaitingPVC, change.Ref.Key)
+			p.queues[owner.Kind].Add(owner)
+		}
 		p.RetryFailures(change.Ref.Namespace)
 	case change.After == nil:
 		delete(p.failed, change.Ref)
+		delete(p.refused, change.Ref)
 	}
 }
 

@@ -28,17 +28,22 @@ type PodControl struct {
 	bestPods map[event.WorkloadRef]*cluster.Pod
 	// failed holds the pods that each workload could not create in its latest sync.
 	failed map[cluster.Ref][]event.FailedCreate
-	queues map[cluster.Kind]*Queue
+	// refused holds those of them that any change may help, and awaitingPVC those that wait for a PVC to go.
+	refused     map[cluster.Ref]bool
+	awaitingPVC map[cluster.Key]cluster.Ref
+	queues      map[cluster.Kind]*Queue
 }
 
 func newPodControl(e *engine.Engine, api *apiserver.Server, cache *AdmissionCache) *PodControl {
 	p := &PodControl{
-		engine:   e,
-		api:      api,
-		cache:    cmp.Or(cache, &AdmissionCache{}),
-		bestPods: map[event.WorkloadRef]*cluster.Pod{},
-		failed:   map[cluster.Ref][]event.FailedCreate{},
-		queues:   map[cluster.Kind]*Queue{},
+		engine:      e,
+		api:         api,
+		cache:       cmp.Or(cache, &AdmissionCache{}),
+		bestPods:    map[event.WorkloadRef]*cluster.Pod{},
+		failed:      map[cluster.Ref][]event.FailedCreate{},
+		refused:     map[cluster.Ref]bool{},
+		awaitingPVC: map[cluster.Key]cluster.Ref{},
+		queues:      map[cluster.Kind]*Queue{},
 	}
 	e.WatchPods(p.podChanged)
 	e.WatchAllButPods(p.objectChanged)

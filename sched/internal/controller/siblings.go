@@ -38,7 +38,9 @@ func (p *PodControl) precedentFor(request PodRequest, sibling *cluster.Pod) *clu
 	if owner.Kind == cluster.KindStatefulSet {
 		key.hash = request.Labels[appsv1.ControllerRevisionHashLabelKey]
 	}
-	known := p.cache.precedentsOf(key, func() precedents { return findPrecedents(p.engine.Initial(), initial, key) })
+	known := p.cache.precedentsOf(key, func() precedents {
+		return findPrecedents(cmp.Or(p.cache.Precedents, p.engine.Initial()), initial, key)
+	})
 	sibling = p.ifSameTemplate(owner, sibling)
 	if helper.IsUnhealthy(p.engine.Initial(), sibling) {
 		return sibling

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/cespare/xxhash/v2"
@@ -22,11 +21,11 @@ func (e *Engine) TieBreaker() tiebreak.TieBreaker { return e.options.TieBreaker 
 // ChooseNode breaks a tie between nodes, for the pod or PVC with this name.
 func (e *Engine) ChooseNode(choice tiebreak.Choice, name string) string {
 	if breaker := e.TieBreaker(); breaker != nil {
-		if node := breaker.Choose(e.State(), choice); slices.Contains(choice.Possible, node) {
+		if node := breaker.Choose(e.State(), choice); choice.Possible.Has(node) {
 			return node
 		}
 	}
-	return choice.Best[e.hash(name)%uint64(len(choice.Best))]
+	return choice.Best.At(int(e.hash(name) % uint64(choice.Best.Len())))
 }
 
 // OrderRace lets the tie-breaker rearrange pods that compete in no fixed order.

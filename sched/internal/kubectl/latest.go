@@ -12,6 +12,8 @@ type latestMoments struct {
 	// gone is by pod, node or NodeClaim, and ready by workload.
 	gone  map[cluster.Key]time.Duration
 	ready map[event.WorkloadRef]time.Duration
+	// allReady is the latest of ready.
+	allReady time.Duration
 	// pdbs holds when the new pods that each PDB covers are all Ready.
 	pdbs map[cluster.Key]time.Duration
 }
@@ -38,6 +40,7 @@ func (k *Kubectl) watchLatestMoments() {
 			return
 		}
 		k.latest.ready[h.Workload] = max(k.latest.ready[h.Workload], latest)
+		k.latest.allReady = max(k.latest.allReady, latest)
 		for _, pdb := range k.api.PDBsOf(after) {
 			k.latest.pdbs[cluster.KeyOf(pdb)] = max(k.latest.pdbs[cluster.KeyOf(pdb)], latest)
 		}

@@ -27,6 +27,7 @@ func (k *Kubectl) wait(wait plan.Wait) error {
 }
 
 func (k *Kubectl) waitForTargets(wait plan.Wait) error {
+	k.api.Histories.TrackPendingPods() // kubectl waits for those too
 	deadline, latestStart := engine.Never, k.engine.Latest()
 	if wait.Timeout > 0 {
 		deadline = k.engine.DeadlineIn(wait.Timeout)
@@ -53,17 +54,20 @@ func (k *Kubectl) waitForTargets(wait plan.Wait) error {
 
 func (k *Kubectl) waitForAll() {
 	k.engine.RunUntil(engine.Never, k.isSettled)
-	for _, latest := range k.latest.ready {
-		k.engine.NoSoonerThan(latest)
-	}
+	k.engine.NoSoonerThan(k.latest.allReady)
 }
 
 // isSettled reports whether no replacement is on its way. One that has no node may be waiting for anything.
 func (k *Kubectl) isSettled() bool {
-	isNewAndPending := func(h *history.PodHistory) bool {
-		return !h.Gone && h.Current.NodeName == "" && (h.Original == nil || h.Original.UID != h.Current.UID)
+	if k.engine.Busy() {
+		return false
 	}
-	return !k.engine.Busy() && !slices.ContainsFunc(k.api.Histories.All(), isNewAndPending)
+	for h := range k.api.Histories.Pending() {
+		if isNew := h.Original == nil || h.Original.UID != h.Current.UID; isNew {
+			return false
+		}
+	}
+	return true
 }
 
 // awaited returns the histories of a target's pods. Those that the plan has not touched are not waited for.

@@ -16,8 +16,8 @@ type Contest struct {
 	pods int
 	// largest is the largest request among the pods, for each resource.
 	largest cluster.Resources
-	// free holds, by node, what would be free without the pods. An entry is nil until it is needed.
-	free []*cluster.Resources
+	// taken holds what the pods request, by the index of their node.
+	taken map[int]cluster.Resources
 	// These count the pods that could block another from a node that has room for it.
 	withPorts, withVolumes, withDevices int
 }
@@ -25,11 +25,10 @@ type Contest struct {
 // NewContest returns the contest between some pods, which are bound in the cluster.
 func (s *Scheduler) NewContest(pods []*cluster.Pod) *Contest {
 	cache := s.updatedCache()
-	c := &Contest{Scheduler: s, pods: len(pods), free: make([]*cluster.Resources, len(cache.all))}
+	c := &Contest{Scheduler: s, pods: len(pods), taken: make(map[int]cluster.Resources, len(pods))}
 	for _, pod := range pods {
 		if n := cache.byName(pod.NodeName); n != nil {
-			free := c.freeOn(n)
-			*free = free.Plus(pod.Spec.Requests)
+			c.taken[n.index] = c.taken[n.index].Plus(pod.Spec.Requests)
 		}
 		c.withPorts += oneIf(hasPorts(pod))
 		c.withVolumes += oneIf(len(pod.Spec.Volumes) > 0)
@@ -37,13 +36,6 @@ func (s *Scheduler) NewContest(pods []*cluster.Pod) *Contest {
 		c.largest = c.largest.Max(pod.Spec.Requests)
 	}
 	return c
-}
-
-func (c *Contest) freeOn(n *nodeInfo) *cluster.Resources {
-	if c.free[n.index] == nil {
-		c.free[n.index] = new(n.Allocatable.Minus(n.allRequested()))
-	}
-	return c.free[n.index]
 }
 
 func oneIf(condition bool) int {
@@ -80,7 +72,7 @@ func (c *Contest) AlwaysFits(pod *cluster.Pod) bool {
 	blockers = min(blockers, c.pods-1) // the filters see the pods that stay where they are
 	at := slices.IndexFunc(cycle.filters, func(f namedFilter) bool { return f.plugin == pluginSpread })
 	if at < 0 {
-		return c.cannotFill(cycle, cycle.passStaticFilters(), blockers)
+		return c.cannotFill(cycle, cycle.feasible(), blockers)
 	}
 	spread := cycle.filters[at].filter.(*spreadFilter)
 	cycle.filters = slices.Delete(cycle.filters, at, at+1)
@@ -94,23 +86,32 @@ func (c *Contest) cannotFillAnyDomain(cycle *cycle, spread *spreadFilter, blocke
 	if len(spread.constraints) > 1 || limit.minDomain == noDomain {
 		return false
 	}
-	nodesByDomain := make([][]*nodeInfo, len(constraint.matches.values))
-	for _, n := range cycle.passStaticFilters() {
-		if d := constraint.matches.domains[n.index]; d != noDomain {
-			nodesByDomain[d] = append(nodesByDomain[d], n)
+	feasible := cycle.feasible()
+	if constraint.matches.hasOneNodePerDomain() {
+		if !constraint.included.isWithin(feasible) {
+			return false
 		}
+		only := cycle.newSet()
+		for index := range constraint.included.indexes {
+			only.add(index)
+			if !c.cannotFill(cycle, only, blockers) {
+				return false
+			}
+			only.remove(index)
+		}
+		return true
 	}
-	mayFill := func(d domain) bool { return !c.cannotFill(cycle, nodesByDomain[d], blockers) }
-	return !slices.ContainsFunc(limit.domains, mayFill)
+	mayFill := func(members nodeSet) bool {
+		return members.intersects(constraint.included) &&
+			!c.cannotFill(cycle, cycle.intersection(members, feasible), blockers)
+	}
+	return !slices.ContainsFunc(constraint.matches.members, mayFill)
 }
 
 // cannotFill reports whether the other pods are too few to leave none of some nodes for the cycle's pod.
-func (c *Contest) cannotFill(cycle *cycle, nodes []*nodeInfo, blockers int) bool {
+func (c *Contest) cannotFill(cycle *cycle, feasible nodeSet, blockers int) bool {
 	var toFillAll, toFillLargest int
-	for _, n := range nodes {
-		if !cycle.fits(n) {
-			continue
-		}
+	for n := range cycle.cache.nodes(feasible) {
 		toFill := min(c.pods, c.podsToFill(n, cycle.pod.Spec.Requests))
 		toFillAll += toFill
 		toFillLargest = max(toFillLargest, toFill)
@@ -124,7 +125,7 @@ func (c *Contest) cannotFill(cycle *cycle, nodes []*nodeInfo, blockers int) bool
 
 // podsToFill returns the fewest pods that could leave a node without room for requests.
 func (c *Contest) podsToFill(n *nodeInfo, requests cluster.Resources) int {
-	free := c.freeOn(n)
+	free := n.Allocatable.Minus(n.allRequested()).Plus(c.taken[n.index])
 	fewest := int64(math.MaxInt32)
 	limit := func(wanted, free, largest int64) {
 		if wanted > 0 {
@@ -176,7 +177,9 @@ func (c *Contest) countBlockers(cycle *cycle, pod *cluster.Pod) (count int, oneN
 		if existing.TopologyKey != corev1.LabelHostname {
 			return 0, false
 		}
-		count += int(existing.pods)
+		for _, each := range existing.counts {
+			count += int(each.pods) * each.nodes.count()
+		}
 	}
 	return count, true
 }

@@ -24,15 +24,23 @@ type cycle struct {
 	aborted bool
 	// deviceFilter is that of DynamicResources, or nil if the pod needs no devices.
 	deviceFilter *deviceFilter
-	// candidates are the nodes to filter: all of them, unless a PreFilter restricted them.
-	candidates []*nodeInfo
+	// resourceFilter is that of NodeResourcesFit, or nil if the profile lacks it.
+	resourceFilter *resourceFilter
+	// candidates are the nodes to filter: all of them, unless a PreFilter restricted them. Do not modify them.
+	candidates nodeSet
 	// existingTerms caches the result of existingTermsMatchingPod, once hasExistingTerms is set.
-	existingTerms    []podCount
+	existingTerms    []existingTerm
 	hasExistingTerms bool
+	// These cache the results of matchGroups, roomGroups and rejectedAlike.
+	matches  []nodeGroup[nodeMatch]
+	rooms    []nodeGroup[room]
+	rejected []alikeNodes
+	// These are what the PreScore plugins have prepared.
+	spreadScorer    spreadScorer
+	affinityWeights topologyCounts
+	images          []imageOnNodes
 	// unschedulablePlugins are those that rejected some node. It is filled in with the message.
 	unschedulablePlugins []PluginName
-	// explaining makes a Score plugin run even if it would give every node the same score.
-	explaining bool
 }
 
 // filter is a plugin's Filter for one pod, as its PreFilter returns it. The check
@@ -95,14 +103,15 @@ const typicalFilters = 5
 // newCycle starts a scheduling cycle and runs the PreFilter plugins.
 func (s *Scheduler) newCycle(pod *cluster.Pod) *cycle {
 	cache := s.updatedCache()
-	s.buffers.used = 0
+	s.arena.used = 0
+	profile := s.config.profileFor(pod)
 	c := &cycle{
 		Scheduler:  s,
 		pod:        pod,
-		profile:    s.config.profileFor(pod),
+		profile:    profile,
 		cache:      cache,
-		matcher:    cache.matcherFor(pod.Spec),
-		candidates: cache.all,
+		matcher:    cache.matcherFor(pod.Spec, profile),
+		candidates: cache.present,
 		filters:    make([]namedFilter, 0, typicalFilters),
 	}
 	for _, p := range c.profile.filters {
@@ -132,70 +141,44 @@ func (c *cycle) reject(message, detail string) {
 
 // restrictToNodes drops the candidates that are not named, like upstream's PreFilterResult.
 func (c *cycle) restrictToNodes(names []string) {
-	var kept []*nodeInfo
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		n := c.cache.byName(name)
-		if n != nil && (!c.isRestricted() || slices.Contains(c.candidates, n)) {
-			kept = append(kept, n)
+	kept := c.newSet()
+	for _, name := range names {
+		if n := c.cache.byName(name); n != nil && c.candidates.has(n.index) {
+			kept.add(n.index)
 		}
 	}
 	c.candidates = kept
 }
 
-func (c *cycle) isRestricted() bool { return len(c.candidates) < len(c.cache.all) }
-
-// feasible returns the candidates that pass every filter. Do not modify the result.
-func (c *cycle) feasible() []*nodeInfo {
-	nodes := c.passStaticFilters()
+// feasible returns the candidates that pass every filter.
+func (c *cycle) feasible() nodeSet {
+	nodes := c.copyOf(c.candidates)
 	for _, f := range c.filters {
-		if !f.static {
-			nodes = keepFitting(nodes, f.filter, &c.buffers.feasible)
-		}
+		c.keepFitting(nodes, f.filter)
 	}
-	if len(c.nominated) > 0 {
-		nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *nodeInfo) bool {
-			return len(c.nominated[n.Name]) > 0 && !c.fits(n)
-		})
+	for name := range c.nominated {
+		if n := c.cache.byName(name); n != nil && nodes.has(n.index) && !c.fits(n) {
+			nodes.remove(n.index)
+		}
 	}
 	return nodes
 }
 
-// passStaticFilters returns the candidates that pass the static filters. Do not modify the result.
-func (c *cycle) passStaticFilters() []*nodeInfo {
-	nodes, found := c.matcher.passingNodes[c.profile]
-	if found && !c.isRestricted() {
-		return nodes
+// keepFitting removes the nodes that do not pass a filter.
+func (c *cycle) keepFitting(nodes nodeSet, f filter) {
+	if nodes.nth(1) < 0 { // one node, such as a DaemonSet's pod has, is not worth an index
+		if only := nodes.nth(0); only >= 0 && !f.fits(c.cache.at(only)) {
+			nodes.remove(only)
+		}
+		return
 	}
-	nodes = c.candidates
-	var buffer []*nodeInfo
-	for _, f := range c.filters {
-		if f.static {
-			nodes = keepFitting(nodes, f.filter, &buffer)
+	p := c.newPartition(nodes)
+	p.splitByFilter(f)
+	for part := range p.alike {
+		if !f.fits(part.example) {
+			part.removeFrom(nodes)
 		}
 	}
-	if !c.isRestricted() {
-		c.matcher.passingNodes[c.profile] = nodes
-	}
-	return nodes
-}
-
-// keepFitting returns the nodes that pass a filter. Usually all do, and it returns
-// nodes without copying. Otherwise it writes to buffer, which may be the same slice.
-func keepFitting(nodes []*nodeInfo, f filter, buffer *[]*nodeInfo) []*nodeInfo {
-	for first, n := range nodes {
-		if f.fits(n) {
-			continue
-		}
-		kept := append(slices.Grow((*buffer)[:0], len(nodes)), nodes[:first]...)
-		for _, later := range nodes[first+1:] {
-			if f.fits(later) {
-				kept = append(kept, later)
-			}
-		}
-		*buffer = kept
-		return kept
-	}
-	return nodes
 }
 
 func (c *cycle) fits(n *nodeInfo) bool {
@@ -234,11 +217,8 @@ func (c *cycle) runFilters(n *nodeInfo, wantStatuses bool) (*namedFilter, []stat
 
 // nominatedPodsOn returns the other pods of equal or higher priority that are nominated to a node.
 func (c *cycle) nominatedPodsOn(n *nodeInfo) []*cluster.Pod {
-	if len(c.nominated) == 0 {
-		return nil
-	}
 	var pods []*cluster.Pod
-	for _, pod := range c.nominated[n.Name] {
+	for _, pod := range n.nominated {
 		if pod.Priority() >= c.pod.Priority() && pod.Key() != c.pod.Key() {
 			pods = append(pods, pod)
 		}
@@ -253,7 +233,7 @@ func (c *cycle) addPods(n *nodeInfo, pods ...*cluster.Pod) *nodeInfo {
 		changed = changed.With(pod)
 		c.runPreFilterExtensions(pod, n, +1)
 	}
-	return new(newNodeInfo(changed, n.index, c.rules.Resizes))
+	return n.with(changed, c.rules.Resizes)
 }
 
 func (c *cycle) undoAddPods(n *nodeInfo, pods []*cluster.Pod) {
@@ -265,7 +245,7 @@ func (c *cycle) undoAddPods(n *nodeInfo, pods []*cluster.Pod) {
 // removePods returns a copy of a node without some of its pods. It also changes the filters' state.
 func (c *cycle) removePods(n *nodeInfo, pods ...*cluster.Pod) *nodeInfo {
 	c.undoAddPods(n, pods)
-	return new(newNodeInfo(cluster.WithoutPods(n.Node, pods), n.index, c.rules.Resizes))
+	return n.with(cluster.WithoutPods(n.Node, pods), c.rules.Resizes)
 }
 
 // restoreFilters undoes what removePods did to the filters' state.

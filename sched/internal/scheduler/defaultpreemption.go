@@ -22,32 +22,21 @@ type Candidate struct {
 // Allowance says how many disruptions a PDB allows now.
 type Allowance func(*cluster.PDB) int32
 
-// Preempt returns the nodes on which preemption would let the pod fit, and how many of them tie
-// for best. Those come first. The result is valid as long as the attempt is.
-func (a Attempt) Preempt(allowance Allowance) (candidates []*Candidate, best int) {
-	c := a.cycle
-	if !c.mayPreempt() {
-		return nil, 0
+// ReportedAllowance goes by a PDB's status.
+func ReportedAllowance(pdb *cluster.PDB) int32 { return pdb.Status.DisruptionsAllowed }
+
+// beats accepts a nil other.
+func (c *Candidate) beats(other *Candidate) bool {
+	return other == nil || slices.Compare(c.rank[:], other.rank[:]) < 0
+}
+
+// Preempt returns one of the best nodes on which preemption would let the pod fit, or nil.
+func (a Attempt) Preempt(allowance Allowance) *Candidate {
+	p := a.cycle.preempt(allowance)
+	if p.best.isEmpty() {
+		return nil
 	}
-	candidates = c.buffers.candidates[:0]
-	candidateOn := c.candidateFinder(allowance)
-	var top *Candidate
-	for _, n := range c.passStaticFilters() { // no victim lifts a static filter
-		if candidate := candidateOn(n); candidate != nil {
-			candidates = append(candidates, candidate)
-			if top == nil || slices.Compare(candidate.rank[:], top.rank[:]) < 0 {
-				top = candidate
-			}
-		}
-	}
-	c.buffers.candidates = candidates
-	for i, candidate := range candidates {
-		if candidate.rank == top.rank {
-			candidates[best], candidates[i] = candidate, candidates[best]
-			best++
-		}
-	}
-	return candidates, best
+	return p.on(a.cycle.cache.nth(p.best, 0))
 }
 
 func (c *cycle) mayPreempt() bool {

@@ -55,18 +55,18 @@ func (a Attempt) Explain() Explanation {
 	if c.preFilterStatus != nil {
 		e.Failures = []Failure{c.preFilterStatus.failure()}
 	}
-	var fitting []*nodeInfo
 	var rejected []diagnosis
-	for _, n := range c.cache.all {
+	feasible := c.newSet()
+	for n := range c.cache.nodes(c.cache.present) {
 		d := c.diagnose(n)
 		if len(d.statuses) > 0 || c.preFilterStatus != nil {
 			rejected = append(rejected, d)
 		} else {
-			fitting = append(fitting, n)
+			feasible.add(n.index)
 		}
 	}
 	slices.SortStableFunc(rejected, func(a, b diagnosis) int { return cmp.Compare(a.distance, b.distance) })
-	e.Nodes = c.scoreResults(fitting)
+	e.Nodes = c.scoreResults(feasible)
 	for _, d := range rejected {
 		result := NodeResult{Name: d.node.Name, Failures: slices.Clone(e.Failures)}
 		result.Devices = c.deviceFilter.deviceCounts(d.node)
@@ -82,12 +82,15 @@ func (a Attempt) Explain() Explanation {
 }
 
 // scoreResults returns the results for nodes that fit, the best first.
-func (c *cycle) scoreResults(nodes []*nodeInfo) []NodeResult {
+func (c *cycle) scoreResults(feasible nodeSet) []NodeResult {
+	nodes := slices.Collect(c.cache.nodes(feasible))
 	if len(nodes) == 0 {
 		return nil
 	}
+	c.preScore(feasible)
 	results := make([]NodeResult, len(nodes))
-	totals := c.totalScores(nodes, func(p plugin, scores []int64) {
+	every := func(plugin) bool { return true }
+	totals := c.totalScores(nodes, every, func(p plugin, scores []int64) {
 		for i, score := range scores {
 			results[i].Scores = append(results[i].Scores, PluginScore{Plugin: p.name, Value: score, Weight: p.weight})
 		}
@@ -104,32 +107,4 @@ func (c *cycle) scoreResults(nodes []*nodeInfo) []NodeResult {
 
 func (s *status) failure() Failure {
 	return Failure{Plugin: s.plugin, Message: s.message, Brief: s.brief, Detail: s.detail()}
-}
-
-// diagnosis holds every reason why the pod does not fit on one node.
-type diagnosis struct {
-	node     *nodeInfo
-	statuses []status
-	// distance is the sum of the statuses' distances.
-	distance float64
-}
-
-// diagnose runs every filter on a node, whereas kube-scheduler stops at the first that fails.
-func (c *cycle) diagnose(n *nodeInfo) diagnosis {
-	d := diagnosis{node: n}
-	if nominated := c.nominatedPodsOn(n); len(nominated) > 0 {
-		n = c.addPods(n, nominated...)
-		defer c.undoAddPods(n, nominated)
-	}
-	for _, f := range c.filters {
-		if f.fits(n) {
-			continue
-		}
-		for _, s := range f.statuses(n) {
-			s.plugin = f.plugin
-			d.statuses = append(d.statuses, s)
-			d.distance += s.distance
-		}
-	}
-	return d
 }

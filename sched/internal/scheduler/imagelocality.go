@@ -13,34 +13,47 @@ const (
 	largestImage  = 1000 << 20
 )
 
+// imageOnNodes is one of the pod's images.
+type imageOnNodes struct {
+	holders nodeSet
+	// scaledSize is its size times the fraction of nodes that have it.
+	scaledSize int64
+}
+
+func preScoreImages(c *cycle, p *partition) {
+	c.images = nil
+	hasImages := func(n *nodeInfo) bool { return len(n.Status.Images) > 0 }
+	groups := groupNodes(c.cache, indexName{subject: "any images"}, hasImages)
+	if len(groups) == 1 && !groups[0].key {
+		return
+	}
+	for _, name := range c.imagesToScore() {
+		image := c.findImage(name)
+		c.images = append(c.images, image)
+		p.splitBy(image.holders)
+	}
+}
+
 // scoreImages favours the nodes that already hold the pod's images.
 func scoreImages(c *cycle, nodes []*nodeInfo, scores []int64) bool {
-	if len(c.cache.nodesWithImages) == 0 && !c.explaining {
-		return false
-	}
 	clear(scores)
-	images := c.imagesToScore()
-	anyPresent := false
-	for _, image := range images {
-		sizes := c.cache.scaledImageSizes(image)
-		if sizes == nil {
-			continue
-		}
-		anyPresent = true
-		for i, n := range nodes {
-			scores[i] += sizes[n.index]
-		}
+	if len(c.images) == 0 {
+		return true
 	}
-	if anyPresent {
-		counted := len(images)
-		if !c.rules.ImageVolumesRaiseCap {
-			counted = len(c.pod.Spec.InitContainers) + len(c.pod.Spec.Containers)
+	counted := len(c.images)
+	if !c.rules.ImageVolumesRaiseCap {
+		counted = len(c.pod.Spec.InitContainers) + len(c.pod.Spec.Containers)
+	}
+	largest := largestImage * int64(counted)
+	for i, n := range nodes {
+		var sum int64
+		for _, image := range c.images {
+			if image.holders.has(n.index) {
+				sum += image.scaledSize
+			}
 		}
-		largest := largestImage * int64(counted)
-		for i, sum := range scores {
-			clamped := min(max(sum, smallestImage), largest)
-			scores[i] = maxScore * (clamped - smallestImage) / (largest - smallestImage)
-		}
+		clamped := min(max(sum, smallestImage), largest)
+		scores[i] = maxScore * (clamped - smallestImage) / (largest - smallestImage)
 	}
 	return true
 }
@@ -61,34 +74,26 @@ func (c *cycle) imagesToScore() []string {
 	return images
 }
 
-// scaledImageSizes returns, for each node that has an image, its size times the
-// fraction of nodes that have it. It returns nil if no node has the image.
-func (l *layout) scaledImageSizes(image string) []int64 {
-	if strings.LastIndex(image, ":") <= strings.LastIndex(image, "/") {
-		image += ":latest"
+func (c *cycle) findImage(name string) imageOnNodes {
+	if strings.LastIndex(name, ":") <= strings.LastIndex(name, "/") {
+		name += ":latest"
 	}
-	return cached(l, l.images, image, func() []int64 { return l.computeScaledImageSizes(image) })
-}
-
-func (l *layout) computeScaledImageSizes(image string) []int64 {
-	var holders []int
-	var size int64
-	for _, index := range l.nodesWithImages {
-		images := l.nodes[index].Status.Images
-		for i := range images {
-			if slices.Contains(images[i].Names, image) {
-				holders = append(holders, index)
-				size = images[i].SizeBytes
-				break
+	const absent = -1
+	sizeOn := func(n *nodeInfo) int64 {
+		for i := range n.Status.Images {
+			if image := &n.Status.Images[i]; slices.Contains(image.Names, name) {
+				return image.SizeBytes
 			}
 		}
+		return absent
 	}
-	if len(holders) == 0 {
-		return nil
+	groups := groupNodes(c.cache, indexName{subject: "image", detail: name}, sizeOn)
+	holders := nodesWhere(c, groups, func(size int64) bool { return size != absent })
+	// If nodes disagree on the size, upstream keeps that of whichever it saw first.
+	var size int64
+	for _, group := range groups {
+		size = max(size, group.key)
 	}
-	sizes := make([]int64, len(l.nodes))
-	for _, index := range holders {
-		sizes[index] = int64(float64(size) * (float64(len(holders)) / float64(len(l.nodes))))
-	}
-	return sizes
+	fraction := float64(holders.count()) / float64(c.cache.present.count())
+	return imageOnNodes{holders: holders, scaledSize: int64(float64(size) * fraction)}
 }

@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,17 +27,11 @@ func (s *Scheduler) termCoversNamespace(term *cluster.Term, owner *cluster.Pod, 
 }
 
 // podCountsForTerm counts, by node, the bound pods that match one of the pod's own terms.
-func (c *cycle) podCountsForTerm(term *cluster.Term) iter.Seq[podCount] {
-	return func(yield func(podCount) bool) {
-		for _, namespace := range c.namespacesOf(term) {
-			query := podQuery{namespace: namespace, selector: term.Selector}
-			for _, count := range c.countPods(query, &c.buffers.podCounts) {
-				if !yield(count) {
-					return
-				}
-			}
-		}
+func (c *cycle) podCountsForTerm(term *cluster.Term) (counts []podCount) {
+	for _, namespace := range c.namespacesOf(term) {
+		counts = append(counts, c.countPods(podQuery{namespace: namespace, selector: term.Selector})...)
 	}
+	return counts
 }
 
 func (c *cycle) namespacesOf(term *cluster.Term) []string {
@@ -54,20 +47,10 @@ func (c *cycle) namespacesOf(term *cluster.Term) []string {
 	return covered
 }
 
-// existingTermsMatchingPod returns the terms of bound pods that match the pod being scheduled.
-func (c *cycle) existingTermsMatchingPod() []podCount {
-	if !c.hasExistingTerms {
-		query := podQuery{namespace: c.pod.Namespace, target: c.pod.Labels}
-		c.existingTerms = c.countPods(query, &c.buffers.existingTerms)
-		c.hasExistingTerms = true
-	}
-	return c.existingTerms
-}
-
 // countedTerm is a required term, with the number of matching pods in each domain.
 type countedTerm struct {
 	*cluster.Term
-	matches domainCounts
+	matches *domainCounts
 }
 
 type podAffinityFilter struct {
@@ -87,7 +70,7 @@ func preFilterPodAffinity(c *cycle) filter {
 	}
 	for _, term := range c.existingTermsMatchingPod() {
 		if term.Type == cluster.RequiredAntiAffinity {
-			f.existingAntiAffinity.add(c, term.TopologyKey, term.node, term.pods)
+			f.existingAntiAffinity.of(c, term.TopologyKey).addPods(term.counts, 1)
 		}
 	}
 	if len(f.affinity)+len(f.antiAffinity)+len(f.existingAntiAffinity) == 0 {
@@ -97,9 +80,7 @@ func preFilterPodAffinity(c *cycle) filter {
 		f.countAffinityMatches()
 	}
 	for _, term := range f.antiAffinity {
-		for count := range c.podCountsForTerm(term.Term) {
-			term.matches.add(count.node, count.pods)
-		}
+		term.matches.addPods(c.podCountsForTerm(term.Term), 1)
 	}
 	return f
 }
@@ -114,13 +95,25 @@ func (c *cycle) countedTerms(termType cluster.TermType) []countedTerm {
 	return terms
 }
 
-// countAffinityMatches looks among the pods that match the first term, since one has to match them all.
+// countAffinityMatches counts the pods that match every term.
 func (f *podAffinityFilter) countAffinityMatches() {
-	first := f.affinity[0].Term
-	for _, namespace := range f.namespacesOf(first) {
-		for _, group := range cluster.GroupsMatchingByNode(f.cluster, namespace, first.Selector) {
-			if n := f.cache.nodeOf(group.Example); n != nil {
-				f.updateAffinityCounts(group.Example, n, int32(group.Count))
+	selector, namespaces := labels.NewSelector(), f.namespacesOf(f.affinity[0].Term)
+	for _, term := range f.affinity {
+		requirements, selectsAny := term.Selector.Requirements()
+		if !selectsAny {
+			return
+		}
+		selector = selector.Add(requirements...)
+		namespaces = helper.Filter(namespaces, func(namespace string) bool {
+			return f.termCoversNamespace(term.Term, f.pod, namespace)
+		})
+	}
+	for _, namespace := range namespaces {
+		counts := f.countPods(podQuery{namespace: namespace, selector: selector})
+		for _, term := range f.affinity {
+			term.matches.addPods(counts, 1)
+			for _, count := range counts {
+				f.affinityMatches += count.pods * int32(count.nodes.countIn(term.matches.labelled))
 			}
 		}
 	}
@@ -158,7 +151,7 @@ func (f *podAffinityFilter) updateWithPod(pod *cluster.Pod, n *nodeInfo, delta i
 	for i := range pod.Spec.Terms {
 		term := &pod.Spec.Terms[i]
 		if term.Type == cluster.RequiredAntiAffinity && f.termMatches(term, pod, f.pod) {
-			f.existingAntiAffinity.add(f.cycle, term.TopologyKey, n, delta)
+			f.existingAntiAffinity.of(f.cycle, term.TopologyKey).add(n, delta)
 		}
 	}
 }
@@ -191,6 +184,13 @@ func (f *podAffinityFilter) brokenAntiAffinity(n *nodeInfo) *countedTerm {
 
 func (f *podAffinityFilter) fits(n *nodeInfo) bool {
 	return f.unmetAffinity(n) == nil && f.brokenAntiAffinity(n) == nil && f.existingAntiAffinity.countAt(n) <= 0
+}
+
+func (f *podAffinityFilter) split(p *partition) {
+	for _, term := range slices.Concat(f.affinity, f.antiAffinity) {
+		term.matches.split(p)
+	}
+	f.existingAntiAffinity.split(p)
 }
 
 func (f *podAffinityFilter) statuses(n *nodeInfo) []status {
@@ -246,7 +246,7 @@ func (f *podAffinityFilter) describeExistingAntiAffinity(n *nodeInfo) string {
 				continue
 			}
 			t := f.cache.topology(term.TopologyKey)
-			if t.has(n) && t.domains[n.index] == t.domains[otherNode.index] {
+			if t.has(n) && t.has(otherNode) && t.domains[n.index] == t.domains[otherNode.index] {
 				where := describeDomain(term.TopologyKey, n)
 				return fmt.Sprintf("has %s%s, whose anti-affinity keeps it away", other.Key(), where)
 			}
@@ -270,8 +270,13 @@ func describeSelector(selector labels.Selector) string {
 	return selector.String()
 }
 
+func preScorePodAffinity(c *cycle, p *partition) {
+	c.affinityWeights = c.weightsByDomain()
+	c.affinityWeights.split(p)
+}
+
 func scorePodAffinity(c *cycle, nodes []*nodeInfo, scores []int64) bool {
-	weights := c.weightsByDomain()
+	weights := c.affinityWeights
 	if len(weights) == 0 {
 		return false
 	}
@@ -294,8 +299,8 @@ func (c *cycle) weightsByDomain() topologyCounts {
 		term := &c.pod.Spec.Terms[i]
 		if term.Type == cluster.PreferredAffinity || term.Type == cluster.PreferredAntiAffinity {
 			hasPreferences = true
-			for count := range c.podCountsForTerm(term) {
-				weights.add(c, term.TopologyKey, count.node, count.pods*c.signedWeight(term))
+			if counts := c.podCountsForTerm(term); len(counts) > 0 {
+				weights.of(c, term.TopologyKey).addPods(counts, c.signedWeight(term))
 			}
 		}
 	}
@@ -304,7 +309,7 @@ func (c *cycle) weightsByDomain() topologyCounts {
 	}
 	for _, term := range c.existingTermsMatchingPod() {
 		if weight := c.signedWeight(term.Term); weight != 0 {
-			weights.add(c, term.TopologyKey, term.node, term.pods*weight)
+			weights.of(c, term.TopologyKey).addPods(term.counts, weight)
 		}
 	}
 	return weights

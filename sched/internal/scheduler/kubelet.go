@@ -21,7 +21,7 @@ func KubeletRejects(
 	if pod.Spec.OS != nil && nodeOS != "" && nodeOS != string(pod.Spec.OS.Name) {
 		return "PodOSNotSupported", fmt.Sprintf("%s runs %s, and it needs %s", node.Name, nodeOS, pod.Spec.OS.Name)
 	}
-	n := new(newNodeInfo(node, 0, rules.Resizes))
+	n := nodeInfo{}.with(node, rules.Resizes)
 	c := &cycle{
 		Scheduler: &Scheduler{cluster: state, rules: rules},
 		pod:       pod,

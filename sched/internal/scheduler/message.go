@@ -20,9 +20,9 @@ func GatedReason(pod *cluster.Pod) string {
 // histogram counts nodes by the reason that they gave.
 type histogram map[string]int
 
-func (h histogram) add(reasons []status) {
+func (h histogram) add(reasons []status, nodes int) {
 	for _, reason := range reasons {
-		h[reason.message]++
+		h[reason.message] += nodes
 	}
 }
 
@@ -42,7 +42,7 @@ func (h histogram) String() string {
 // that fits nowhere and cannot preempt.
 func (a Attempt) Message() string {
 	c := a.cycle
-	if len(c.cache.all) == 0 {
+	if c.cache.present.isEmpty() {
 		return "no nodes available to schedule pods"
 	}
 	if c.aborted {
@@ -58,37 +58,40 @@ func (a Attempt) Message() string {
 
 func (c *cycle) noNodesAvailable(why string) string {
 	if why == "" {
-		return fmt.Sprintf("0/%d nodes are available:", len(c.cache.all))
+		return fmt.Sprintf("0/%d nodes are available:", c.cache.present.count())
 	}
-	return fmt.Sprintf("0/%d nodes are available: %s.", len(c.cache.all), why)
+	return fmt.Sprintf("0/%d nodes are available: %s.", c.cache.present.count(), why)
 }
 
 // summarizeFilterStatuses counts the nodes by why they were rejected. It also
 // returns the nodes on which preemption might help.
-func (c *cycle) summarizeFilterStatuses() (string, []*nodeInfo) {
+func (c *cycle) summarizeFilterStatuses() (string, []alikeNodes) {
 	if c.preFilterStatus != nil {
 		return c.preFilterStatus.message, nil
 	}
 	counts := histogram{}
-	var resolvable []*nodeInfo
-	for _, n := range c.candidates {
-		failed, reasons := c.runFiltersWithNominatedPods(n, true)
+	var resolvable []alikeNodes
+	for _, part := range c.rejectedAlike() {
+		if !part.intersects(c.candidates) {
+			continue
+		}
+		failed, reasons := c.runFiltersWithNominatedPods(part.example, true)
 		if failed != nil {
 			c.unschedulablePlugins = helper.AppendUnique(c.unschedulablePlugins, failed.plugin)
 		}
-		counts.add(reasons)
+		counts.add(reasons, part.count())
 		if !isUnresolvable(reasons) {
-			resolvable = append(resolvable, n)
+			resolvable = append(resolvable, part)
 		}
 	}
 	if c.rules.CountsNarrowedNodes {
 		message := fmt.Sprintf("node(s) didn't satisfy plugin(s) [%s]", pluginNodeAffinity)
-		counts[message] = len(c.cache.all) - len(c.candidates)
+		counts[message] = c.cache.present.count() - c.candidates.count()
 	}
 	return counts.String(), resolvable
 }
 
-func (c *cycle) postFilterMessages(resolvable []*nodeInfo) []string {
+func (c *cycle) postFilterMessages(resolvable []alikeNodes) []string {
 	var messages []string
 	if c.rules.DynamicResources && c.profile.hasDynamicResources {
 		if c.preFilterStatus != nil && c.preFilterStatus.plugin != pluginDynamic {
@@ -107,17 +110,19 @@ func (c *cycle) postFilterMessages(resolvable []*nodeInfo) []string {
 	return messages
 }
 
-func (c *cycle) whyNoPreemption(resolvable []*nodeInfo) string {
+func (c *cycle) whyNoPreemption(resolvable []alikeNodes) string {
 	if reason := c.whyNotEligibleToPreempt(); reason != "" {
 		return reason
 	}
-	counts := histogram{"Preemption is not helpful for scheduling": len(c.cache.all) - len(resolvable)}
-	anyLowerPriority := c.cluster.HasPriorityBelow(c.pod.Priority())
-	for _, n := range resolvable {
-		if anyLowerPriority && len(c.potentialVictims(n)) > 0 {
-			counts.add(c.statusesWithout(n, c.potentialVictims(n)))
+	const notHelpful = "Preemption is not helpful for scheduling"
+	counts := histogram{notHelpful: c.cache.present.count()}
+	for _, part := range resolvable {
+		nodes := part.count()
+		counts[notHelpful] -= nodes
+		if victims := c.potentialVictims(part.example); len(victims) > 0 {
+			counts.add(c.statusesWithout(part.example, victims), nodes)
 		} else {
-			counts["No preemption victims found for incoming pod"]++
+			counts["No preemption victims found for incoming pod"] += nodes
 		}
 	}
 	return c.noNodesAvailable(counts.String())

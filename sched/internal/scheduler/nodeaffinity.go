@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
-
 	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/sched/internal/helper"
 )
 
-type nodeAffinityFilter struct{ *cycle }
+type nodeAffinityFilter struct {
+	*cycle
+	splitsByMatch
+}
 
 func preFilterNodeAffinity(c *cycle) filter {
 	podSelectsNodes := len(c.pod.Spec.NodeSelector) > 0 || helper.RequiredNodesOf(c.pod.Spec) != nil
@@ -24,16 +25,14 @@ func preFilterNodeAffinity(c *cycle) filter {
 	} else if named {
 		c.restrictToNodes(names)
 	}
-	return nodeAffinityFilter{c}
+	return nodeAffinityFilter{cycle: c}
 }
 
 func (f nodeAffinityFilter) fits(n *nodeInfo) bool {
 	return f.profileAllows(n) && f.matcher.selects(n)
 }
 
-func (f nodeAffinityFilter) profileAllows(n *nodeInfo) bool {
-	return f.profile.addedRequired == nil || f.profile.addedRequired.Match(n.Node.Node)
-}
+func (f nodeAffinityFilter) profileAllows(n *nodeInfo) bool { return f.matcher.match(n).allowed }
 
 func (f nodeAffinityFilter) statuses(n *nodeInfo) []status {
 	var statuses []status
@@ -74,19 +73,11 @@ func describeRequiredNodes(spec *cluster.PodSpec) string {
 }
 
 func scoreNodeAffinity(c *cycle, nodes []*nodeInfo, scores []int64) bool {
-	preferred := c.profile.addedPreferred
-	if affinity := helper.NodeAffinityOf(c.pod.Spec); affinity != nil {
-		preferred = slices.Concat(preferred, affinity.PreferredDuringSchedulingIgnoredDuringExecution)
-	}
-	if len(preferred) == 0 {
-		return false
-	}
-	terms, err := nodeaffinity.NewPreferredSchedulingTerms(preferred)
-	if err != nil {
+	if c.matcher.preferred == nil {
 		return false
 	}
 	for i, n := range nodes {
-		scores[i] = terms.Score(n.Node.Node)
+		scores[i] = c.matcher.match(n).preference
 	}
 	scaleToMax(scores)
 	return true

@@ -1,101 +1,82 @@
 package scheduler
 
 import (
+	"cmp"
+	"iter"
+	"maps"
 	"slices"
 
 	"github.com/foredrain/foredrain/internal/cluster"
 )
 
-// nodeInfo is the scheduler's view of one node. It copies the figures that every
-// cycle reads from every node, so that they are contiguous in memory.
-type nodeInfo struct {
-	*cluster.Node
-	// index is the node's position in the layout, and in every slice that has an entry per node.
-	index       int
-	allocatable cluster.Sample
-	requested   cluster.Sample
-	// nonZeroRequested is for scoring. It counts a default for containers without requests.
-	nonZeroRequested cluster.Sample
-	belowPodLimit    bool
-	cordoned         bool
-}
+// nodeChunk holds the nodes of one word of a nodeSet. A change copies it, so
+// that comparing two lists of chunks quickly finds the nodes that differ.
+type nodeChunk [chunkSize]*nodeInfo
 
-func newNodeInfo(n *cluster.Node, index int, resizes cluster.ResizeCounting) nodeInfo {
-	requested, scored := cluster.ResizeCorrection(n, resizes)
-	requested.MilliCPU += n.Requested.MilliCPU
-	requested.Memory += n.Requested.Memory
-	scored.MilliCPU += n.Scored.MilliCPU
-	scored.Memory += n.Scored.Memory
-	return nodeInfo{
-		Node:             n,
-		index:            index,
-		allocatable:      cluster.Sample{MilliCPU: n.Allocatable.MilliCPU, Memory: n.Allocatable.Memory},
-		requested:        requested,
-		nonZeroRequested: scored,
-		belowPodLimit:    n.Requested.Pods < n.Allocatable.Pods,
-		cordoned:         n.Spec.Unschedulable,
-	}
-}
-
-// allRequested is the node's Requested, with resizes counted as the release counts them.
-func (n *nodeInfo) allRequested() cluster.Resources {
-	all := n.Requested
-	all.MilliCPU = n.requested.MilliCPU
-	all.Memory = n.requested.Memory
-	return all
-}
-
-// nodeCache is one scheduler's copy of a layout's nodes, kept up to date as they change.
+// nodeCache holds a scheduler's nodes, and what has been worked out from them.
 type nodeCache struct {
-	*layout
-	all []*nodeInfo
-	// edited lists the nodes whose spec has changed since the layout was built.
-	edited []*nodeInfo
-	// preferNoScheduleNodes counts the nodes that now have a PreferNoSchedule taint.
-	preferNoScheduleNodes int
-	podCountCaches        []*podCountCache
+	// chunks holds the nodes by index. A deleted node leaves a nil.
+	chunks  []*nodeChunk
+	present nodeSet
+	names   *nodeNames
+	// ownsNames is set once names is no longer shared with another cache.
+	ownsNames bool
 
-	matchersBySpec map[*cluster.PodSpec]*nodeMatcher
-	matchersByKey  map[string]*nodeMatcher
+	topologies topologyCache
+	indexes    map[indexName]nodeIndex
+	shared     *sharedIndexes
+	matchers   map[*cluster.PodSpec]*nodeMatcher
 }
 
-func newNodeCache(layout *layout, b *buffers) *nodeCache {
-	layout.once.Do(layout.build)
-	b.nodes = append(b.nodes[:0], layout.nodes...)
-	b.all = slices.Grow(b.all[:0], len(layout.nodes))
-	for i := range b.nodes {
-		b.all = append(b.all, &b.nodes[i])
+// nodeNames gives an index to every node that a cache has ever had.
+type nodeNames struct {
+	indexes map[string]int
+	byIndex []string
+	// sorted lists the indexes in order of name. It is nil while that is their own order.
+	sorted []int
+}
+
+// newNodeCache takes nodes whose indexes follow the order of their names.
+func newNodeCache(nodes []*nodeInfo) *nodeCache {
+	c := &nodeCache{
+		names:  &nodeNames{indexes: make(map[string]int, len(nodes)), byIndex: make([]string, len(nodes))},
+		shared: &sharedIndexes{byName: map[indexName]nodeIndex{}},
 	}
+	for some := range slices.Chunk(nodes, chunkSize) {
+		chunk := &nodeChunk{}
+		copy(chunk[:], some)
+		c.chunks = append(c.chunks, chunk)
+	}
+	for _, n := range nodes {
+		c.present.add(n.index)
+		c.names.indexes[n.Name] = n.index
+		c.names.byIndex[n.index] = n.Name
+	}
+	return c
+}
+
+// fork returns a cache that can be changed without affecting this one, which must not change any more.
+func (c *nodeCache) fork() *nodeCache {
 	return &nodeCache{
-		layout:                layout,
-		all:                   b.all,
-		preferNoScheduleNodes: layout.preferNoScheduleNodes,
-		matchersBySpec:        make(map[*cluster.PodSpec]*nodeMatcher, cluster.TypicalPodsPerNode),
-		matchersByKey:         map[string]*nodeMatcher{},
+		chunks:     slices.Clone(c.chunks),
+		present:    slices.Clone(c.present),
+		names:      c.names,
+		topologies: topologyCache{parent: c},
+		indexes:    map[indexName]nodeIndex{},
+		shared:     c.shared,
+		matchers:   map[*cluster.PodSpec]*nodeMatcher{},
 	}
 }
+
+// at returns nil for a node that has been deleted.
+func (c *nodeCache) at(index int) *nodeInfo { return c.chunks[index/chunkSize][index%chunkSize] }
 
 // byName returns the node with this name, or nil.
 func (c *nodeCache) byName(name string) *nodeInfo {
-	if index, known := c.indexByName[name]; known {
-		return c.all[index]
+	if index, known := c.names.indexes[name]; known {
+		return c.at(index)
 	}
 	return nil
-}
-
-// update replaces a node. The change must leave the layout valid; see keepsLayout.
-func (c *nodeCache) update(n *nodeInfo, next *cluster.Node) {
-	old := n.Node
-	*n = newNodeInfo(next, n.index, c.resizes)
-	if old.Node == next.Node { // only its pods changed
-		return
-	}
-	c.edited = append(c.edited, n)
-	c.preferNoScheduleNodes += countPreferNoSchedule(next) - countPreferNoSchedule(old)
-	for _, m := range c.matchersByKey {
-		m.matches[n.index] = m.match(n)
-		clear(m.passingNodes)
-	}
 }
 
 // nodeOf returns a pod's node, or nil if the pod is unbound or has finished.
@@ -104,4 +85,110 @@ func (c *nodeCache) nodeOf(pod *cluster.Pod) *nodeInfo {
 		return nil
 	}
 	return c.byName(pod.NodeName)
+}
+
+// indexOf returns a node's index. A name that is new gets the next one, so that the others keep theirs.
+func (c *nodeCache) indexOf(name string) int {
+	if index, known := c.names.indexes[name]; known {
+		return index
+	}
+	if !c.ownsNames {
+		c.names = c.names.clone()
+		c.ownsNames = true
+	}
+	index := c.names.add(name)
+	if index == len(c.chunks)*chunkSize {
+		c.chunks = append(c.chunks, &nodeChunk{})
+	}
+	return index
+}
+
+// put replaces the node at an index. n is nil to delete it.
+func (c *nodeCache) put(index int, n *nodeInfo) {
+	old := c.at(index)
+	chunk := *c.chunks[index/chunkSize]
+	chunk[index%chunkSize] = n
+	c.chunks[index/chunkSize] = &chunk
+	if n == nil {
+		c.present.remove(index)
+	} else {
+		c.present.add(index)
+	}
+	if old == nil || n == nil || (old.Node.Node != n.Node.Node && !maps.Equal(old.Labels, n.Labels)) {
+		c.topologies.relabelled = append(c.topologies.relabelled, index)
+	}
+}
+
+// nodes yields a set's nodes in order of name.
+func (c *nodeCache) nodes(set nodeSet) iter.Seq[*nodeInfo] {
+	return func(yield func(*nodeInfo) bool) {
+		if c.names.sorted == nil {
+			set.indexes(func(index int) bool { return yield(c.at(index)) })
+			return
+		}
+		for _, index := range c.names.sorted {
+			if set.has(index) && !yield(c.at(index)) {
+				return
+			}
+		}
+	}
+}
+
+func (c *nodeCache) namesOf(set nodeSet) []string {
+	names := make([]string, 0, set.count())
+	for n := range c.nodes(set) {
+		names = append(names, n.Name)
+	}
+	return names
+}
+
+// nth returns a set's node at a position in order of name, from 0.
+func (c *nodeCache) nth(set nodeSet, position int) *nodeInfo {
+	if c.names.sorted == nil {
+		return c.at(set.nth(position))
+	}
+	for _, index := range c.names.sorted {
+		if !set.has(index) {
+			continue
+		}
+		if position == 0 {
+			return c.at(index)
+		}
+		position--
+	}
+	return nil
+}
+
+// clone also fills in sorted.
+func (n *nodeNames) clone() *nodeNames {
+	clone := &nodeNames{indexes: maps.Clone(n.indexes), byIndex: slices.Clip(n.byIndex), sorted: slices.Clone(n.sorted)}
+	for index := len(clone.sorted); index < len(clone.byIndex); index++ {
+		clone.sorted = append(clone.sorted, index)
+	}
+	return clone
+}
+
+func (n *nodeNames) add(name string) (index int) {
+	index = len(n.byIndex)
+	position, _ := slices.BinarySearchFunc(n.sorted, name, func(other int, name string) int {
+		return cmp.Compare(n.byIndex[other], name)
+	})
+	n.sorted = slices.Insert(n.sorted, position, index)
+	n.byIndex = append(n.byIndex, name)
+	n.indexes[name] = index
+	return index
+}
+
+// nodeList presents a set as the nodes of a tiebreak.Choice.
+type nodeList struct {
+	cache *nodeCache
+	set   nodeSet
+}
+
+func (l nodeList) Len() int               { return l.set.count() }
+func (l nodeList) At(position int) string { return l.cache.nth(l.set, position).Name }
+
+func (l nodeList) Has(name string) bool {
+	index, known := l.cache.names.indexes[name]
+	return known && l.set.has(index)
 }

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/component-helpers/nodedeclaredfeatures"
@@ -46,4 +47,11 @@ func (f declaredFeaturesFilter) statuses(n *nodeInfo) []status {
 		brief:        "kubelet feature",
 		detail:       func() string { return "has a kubelet that does not declare the feature " + feature },
 	}}
+}
+
+func (f declaredFeaturesFilter) needs() (string, bool) { return strings.Join(f.required, " "), true }
+
+func (f declaredFeaturesFilter) split(p *partition) {
+	required, _ := f.needs()
+	splitByGroups(p, groupNodes(p.cache, indexName{subject: "declared features", detail: required}, f.fits))
 }

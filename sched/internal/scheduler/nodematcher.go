@@ -10,87 +10,107 @@ import (
 	"github.com/foredrain/foredrain/sched/internal/helper"
 )
 
-// nodeMatcher caches how one set of tolerations and required node affinity
-// matches each node. Most pods of a cluster share a few such sets.
+// nodeMatcher matches one set of tolerations and node affinity against
+// the nodes' labels and taints. Most pods of a cluster share a few such sets.
 type nodeMatcher struct {
+	name        indexName
 	tolerations []corev1.Toleration
 	required    nodeaffinity.RequiredNodeAffinity
+	// preferred is nil if there are no preferences, or if they do not parse.
+	preferred *nodeaffinity.PreferredSchedulingTerms
 	// namedNodes is the result of NamedNodes.
 	namedNodes []string
-	// matches has an entry per node.
-	matches []nodeMatch
-	// passingNodes caches the nodes that pass a profile's static filters, until a node's spec changes.
-	passingNodes map[*profile][]*nodeInfo
+
+	// lastNode is the one that lastMatch is for. Several plugins ask about a node in turn.
+	lastNode  *corev1.Node
+	lastMatch nodeMatch
 }
 
-// nodeMatch is a set of the flags below.
-type nodeMatch uint8
-
-const (
-	taintsTolerated nodeMatch = 1 << iota
-	affinityMatched
-)
-
-// matcherFor returns the matcher for a pod's spec, which equivalent specs share.
-func (c *nodeCache) matcherFor(spec *cluster.PodSpec) *nodeMatcher {
-	if m := c.matchersBySpec[spec]; m != nil {
-		return m
-	}
-	relevant := corev1.PodSpec{Tolerations: spec.Tolerations, NodeSelector: spec.NodeSelector}
-	if affinity := helper.NodeAffinityOf(spec); affinity != nil {
-		relevant.Affinity = &corev1.Affinity{NodeAffinity: affinity}
-	}
-	encoded, _ := relevant.Marshal() // generated code that cannot fail
-	m := c.matchersByKey[string(encoded)]
-	if m == nil {
-		key := string(encoded)
-		m = c.newMatcher(spec, key)
-		c.matchersByKey[key] = m
-	}
-	c.matchersBySpec[spec] = m
-	return m
+// nodeMatch is all that the plugins make of a node's labels, taints and conditions.
+type nodeMatch struct {
+	cordoned, down bool
+	// blockingTaints lists the NoSchedule and NoExecute taints that are not tolerated.
+	blockingTaints string
+	// selected is for the pod's node selector and required node affinity, and allowed for the profile's.
+	selected, allowed bool
+	// These are raw scores.
+	preferNoScheduleTaints, preference int64
 }
 
-func (c *nodeCache) newMatcher(spec *cluster.PodSpec, key string) *nodeMatcher {
+// matcherFor returns the matcher for a pod's spec.
+func (c *nodeCache) matcherFor(spec *cluster.PodSpec, p *profile) *nodeMatcher {
+	if c.matchers[spec] == nil {
+		c.matchers[spec] = newMatcher(spec, p)
+	}
+	return c.matchers[spec]
+}
+
+func newMatcher(spec *cluster.PodSpec, p *profile) *nodeMatcher {
 	m := &nodeMatcher{
-		tolerations:  spec.Tolerations,
-		required:     nodeaffinity.NewRequiredNodeAffinity(spec.NodeSelector, spec.Affinity),
-		passingNodes: map[*profile][]*nodeInfo{},
+		tolerations: spec.Tolerations,
+		required:    nodeaffinity.NewRequiredNodeAffinity(spec.NodeSelector, spec.Affinity),
 	}
 	m.namedNodes, _ = helper.NamedNodes(spec)
-	shared := cached(c.layout, c.matches, key, func() []nodeMatch { return m.matchAll(c.nodes) })
-	m.matches = slices.Clone(shared)
-	for _, n := range c.edited {
-		m.matches[n.index] = m.match(n)
+	relevant := corev1.PodSpec{Tolerations: spec.Tolerations, NodeSelector: spec.NodeSelector}
+	preferred := p.addedPreferred
+	if affinity := helper.NodeAffinityOf(spec); affinity != nil {
+		relevant.Affinity = &corev1.Affinity{NodeAffinity: affinity}
+		preferred = slices.Concat(preferred, affinity.PreferredDuringSchedulingIgnoredDuringExecution)
 	}
+	if len(preferred) > 0 {
+		m.preferred, _ = nodeaffinity.NewPreferredSchedulingTerms(preferred)
+	}
+	encoded, _ := relevant.Marshal() // generated code that cannot fail
+	m.name = indexName{subject: "labels and taints", detail: string(encoded), profile: p}
 	return m
 }
 
 // tolerates reports whether a node's NoSchedule and NoExecute taints are all tolerated.
-func (m *nodeMatcher) tolerates(n *nodeInfo) bool { return m.matches[n.index]&taintsTolerated != 0 }
+func (m *nodeMatcher) tolerates(n *nodeInfo) bool { return m.match(n).blockingTaints == "" }
 
 // selects reports whether a node matches the node selector and the required node affinity.
-func (m *nodeMatcher) selects(n *nodeInfo) bool { return m.matches[n.index]&affinityMatched != 0 }
-
-func (m *nodeMatcher) matchAll(nodes []nodeInfo) []nodeMatch {
-	matches := make([]nodeMatch, len(nodes))
-	for i := range nodes {
-		matches[i] = m.match(&nodes[i])
-	}
-	return matches
-}
+func (m *nodeMatcher) selects(n *nodeInfo) bool { return m.match(n).selected }
 
 func (m *nodeMatcher) match(n *nodeInfo) nodeMatch {
-	var result nodeMatch
-	if len(blockingTaints(n, m.tolerations)) == 0 {
-		result |= taintsTolerated
+	node := n.Node.Node
+	if node == m.lastNode {
+		return m.lastMatch
 	}
-	// This shortcut saves matching every DaemonSet pod against every node.
-	if m.namedNodes != nil && !slices.Contains(m.namedNodes, n.Name) {
-		return result
+	addedRequired := m.name.profile.addedRequired
+	match := nodeMatch{
+		cordoned: node.Spec.Unschedulable,
+		down:     helper.IsDown(n.Node),
+		allowed:  addedRequired == nil || addedRequired.Match(node),
 	}
-	if matches, _ := m.required.Match(n.Node.Node); matches { // an invalid term matches nothing
-		result |= affinityMatched
+	if len(node.Spec.Taints) > 0 {
+		for _, taint := range blockingTaints(n, m.tolerations) {
+			match.blockingTaints += taint.Key + "=" + taint.Value + ":" + string(taint.Effect) + " "
+		}
+		untolerated := helper.Untolerated(node.Spec.Taints, m.tolerations, corev1.TaintEffectPreferNoSchedule)
+		match.preferNoScheduleTaints = int64(len(untolerated))
 	}
-	return result
+	// This shortcut saves matching a DaemonSet's pod against every node.
+	if m.namedNodes == nil || slices.Contains(m.namedNodes, n.Name) {
+		match.selected, _ = m.required.Match(node) // an invalid term matches nothing
+	}
+	if m.preferred != nil {
+		match.preference = m.preferred.Score(node)
+	}
+	m.lastNode, m.lastMatch = node, match
+	return match
 }
+
+// matchGroups returns the nodes grouped by how they match the cycle's pod.
+func (c *cycle) matchGroups() []nodeGroup[nodeMatch] {
+	if c.matches == nil {
+		c.matches = groupNodes(c.cache, c.matcher.name, c.matcher.match)
+	}
+	return c.matches
+}
+
+// splitsByMatch gives a filter the split method, if all that it knows of a node is in a nodeMatch.
+type splitsByMatch struct{}
+
+func (splitsByMatch) split(p *partition) { splitByGroups(p, p.matchGroups()) }
+
+func preScoreByMatch(c *cycle, p *partition) { splitByGroups(p, c.matchGroups()) }

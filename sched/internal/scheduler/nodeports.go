@@ -88,3 +88,10 @@ func (f portFilter) statuses(n *nodeInfo) []status {
 		},
 	}}
 }
+
+func (f portFilter) needs() (string, bool) { return fmt.Sprint(f.wanted), true }
+
+func (f portFilter) split(p *partition) {
+	wanted, _ := f.needs()
+	splitByGroups(p, groupNodes(p.cache, indexName{subject: "host ports", detail: wanted}, f.fits))
+}

@@ -25,8 +25,12 @@ func preFilterResources(c *cycle) filter {
 		ignored := func(a cluster.Amount) bool { return c.profile.ignores(a.Name) }
 		requests.Extended = slices.DeleteFunc(slices.Clone(requests.Extended), ignored)
 	}
-	return &resourceFilter{cycle: c, requests: requests, served: c.servedResources()}
+	c.resourceFilter = &resourceFilter{cycle: c, requests: requests, served: c.servedResources()}
+	return c.resourceFilter
 }
+
+// needs leaves out the requests, which are part of every pod's needs.
+func (f *resourceFilter) needs() (string, bool) { return "", len(f.served) == 0 }
 
 // leavesToDevices reports whether it is for DynamicResources to find a resource on a node.
 func (f *resourceFilter) leavesToDevices(name corev1.ResourceName, n *nodeInfo) bool {
@@ -100,7 +104,7 @@ func (f *resourceFilter) insufficientStatus(n *nodeInfo, want cluster.Amount, fr
 	s := status{
 		message:              "Insufficient " + string(want.Name),
 		unresolvable:         f.rules.OversizeIsUnresolvable && want.Value > allocatable,
-		distance:             distanceResources + float64(want.Value-free)/float64(want.Value),
+		distance:             distanceResources + missingShare(want.Value, free),
 		brief:                string(want.Name),
 		insufficientResource: want.Name,
 		detail: func() string {

@@ -2,7 +2,7 @@ package scheduler
 
 import "github.com/foredrain/foredrain/sched/internal/helper"
 
-type unschedulableFilter struct{}
+type unschedulableFilter struct{ splitsByMatch }
 
 func preFilterNodeUnschedulable(c *cycle) filter {
 	if helper.Toleration(c.pod.Spec.Tolerations, helper.CordonTaint()) != nil {
@@ -11,7 +11,7 @@ func preFilterNodeUnschedulable(c *cycle) filter {
 	return unschedulableFilter{}
 }
 
-func (unschedulableFilter) fits(n *nodeInfo) bool { return !n.cordoned }
+func (unschedulableFilter) fits(n *nodeInfo) bool { return !n.Spec.Unschedulable }
 
 func (unschedulableFilter) statuses(*nodeInfo) []status {
 	return []status{{

@@ -43,12 +43,6 @@ func preFilterVolumeLimits(c *cycle) filter {
 	if len(f.wanted) == 0 || (c.cluster.CSINodes().Len() == 0 && len(f.requiredDrivers) == 0) {
 		return nil
 	}
-	if c.rules.CountsAttachments && c.attachments == nil {
-		c.attachments = map[string][]*storagev1.VolumeAttachment{}
-		for record := range c.cluster.VolumeAttachments().All() {
-			c.attachmentChanged(nil, record)
-		}
-	}
 	return f
 }
 
@@ -63,25 +57,11 @@ func (c *cycle) requiresDriver(name string) bool {
 // missingDriver returns a required driver that does not run on a node, or "".
 func (f *volumeLimitFilter) missingDriver(n *nodeInfo) string {
 	for _, name := range f.requiredDrivers {
-		if !helper.RunsDriver(f.cluster.CSINodes().Get("", n.Name), name) {
+		if !helper.RunsDriver(n.csiNode, name) {
 			return name
 		}
 	}
 	return ""
-}
-
-// attachmentChanged notes that one VolumeAttachment has replaced another. Either may be nil.
-func (s *Scheduler) attachmentChanged(before, after cluster.Object) {
-	if s.attachments == nil {
-		return
-	}
-	if old, ok := before.(*storagev1.VolumeAttachment); ok {
-		isOld := func(record *storagev1.VolumeAttachment) bool { return record.Name == old.Name }
-		s.attachments[old.Spec.NodeName] = slices.DeleteFunc(s.attachments[old.Spec.NodeName], isOld)
-	}
-	if next, ok := after.(*storagev1.VolumeAttachment); ok {
-		s.attachments[next.Spec.NodeName] = append(s.attachments[next.Spec.NodeName], next)
-	}
 }
 
 func (c *cycle) attachmentsOf(pod *cluster.Pod) []attachment {
@@ -137,7 +117,7 @@ func migratedAttachment(inTreePlugin, handle string) attachment {
 
 // overLimit returns a driver that cannot attach the pod's volumes to a node, or nil.
 func (f *volumeLimitFilter) overLimit(n *nodeInfo) *storagev1.CSINodeDriver {
-	csiNode := f.cluster.CSINodes().Get("", n.Name)
+	csiNode := n.csiNode
 	if csiNode == nil {
 		return nil
 	}
@@ -146,7 +126,7 @@ func (f *volumeLimitFilter) overLimit(n *nodeInfo) *storagev1.CSINodeDriver {
 		if driver.Allocatable == nil || driver.Allocatable.Count == nil {
 			continue
 		}
-		if len(f.wanted)+f.mostAttached(n) <= int(*driver.Allocatable.Count) {
+		if len(f.wanted)+mostAttached(n) <= int(*driver.Allocatable.Count) {
 			continue
 		}
 		wanted := f.handlesOf(f.wanted, driver.Name, csiNode)
@@ -172,8 +152,8 @@ func exceedsLimit(wanted, attached map[string]bool, limit int32) bool {
 }
 
 // mostAttached is an upper bound that needs no lookup of claims. Most nodes are far from their limit.
-func (f *volumeLimitFilter) mostAttached(n *nodeInfo) int {
-	count := len(f.attachments[n.Name])
+func mostAttached(n *nodeInfo) int {
+	count := len(n.attachments)
 	for _, pod := range n.Pods {
 		count += len(pod.Spec.Volumes)
 	}
@@ -181,7 +161,7 @@ func (f *volumeLimitFilter) mostAttached(n *nodeInfo) int {
 }
 
 func (f *volumeLimitFilter) attachedTo(n *nodeInfo) (attached []attachment) {
-	for _, record := range f.attachments[n.Name] {
+	for _, record := range n.attachments {
 		pv := f.cluster.PVs().Get("", ptr.Deref(record.Spec.Source.PersistentVolumeName, ""))
 		if pv != nil && pv.Spec.CSI != nil {
 			attached = append(attached, attachmentOfPV(pv))
@@ -218,6 +198,30 @@ func (f *volumeLimitFilter) isMigrated(csiNode *storagev1.CSINode, inTreePlugin 
 
 func (f *volumeLimitFilter) fits(n *nodeInfo) bool {
 	return f.missingDriver(n) == "" && f.overLimit(n) == nil
+}
+
+// split looks one by one only at the nodes that may be near a limit.
+func (f *volumeLimitFilter) split(p *partition) {
+	groups := groupNodes(f.cache, indexName{subject: "room for volumes"}, sureRoomForVolumes)
+	p.separate(nodesWhere(f.cycle, groups, func(room int) bool { return room < len(f.wanted) }))
+	for _, driver := range f.requiredDrivers {
+		runsDriver := func(n *nodeInfo) bool { return helper.RunsDriver(n.csiNode, driver) }
+		splitByGroups(p, groupNodes(f.cache, indexName{subject: "CSI driver", detail: driver}, runsDriver))
+	}
+}
+
+// sureRoomForVolumes returns how many more volumes of any driver a node can surely attach, up to a few.
+func sureRoomForVolumes(n *nodeInfo) int {
+	room := 8
+	if n.csiNode == nil {
+		return room
+	}
+	for _, driver := range n.csiNode.Spec.Drivers {
+		if driver.Allocatable != nil && driver.Allocatable.Count != nil {
+			room = min(room, int(*driver.Allocatable.Count)-mostAttached(n))
+		}
+	}
+	return max(0, room)
 }
 
 func (f *volumeLimitFilter) statuses(n *nodeInfo) []status {

@@ -9,18 +9,22 @@ func (a Attempt) waitsFor() []string {
 	if c.preFilterStatus != nil {
 		return nil
 	}
-	var cordoned []string
-	for _, n := range c.cache.all {
-		d := c.diagnose(n)
+	var cordoned []alikeNodes
+	for _, part := range c.rejectedAlike() {
+		d := c.diagnose(part.example)
 		switch {
 		case slices.ContainsFunc(d.statuses, isPlacementRule):
-		case !n.Spec.Unschedulable:
+		case !part.example.Spec.Unschedulable:
 			return nil
 		case d.distance == distanceCordon:
-			cordoned = append(cordoned, n.Name)
+			cordoned = append(cordoned, part)
 		}
 	}
-	return cordoned
+	nodes := c.newSet()
+	for _, part := range cordoned {
+		part.addThoseIn(c.cache.present, nodes)
+	}
+	return c.cache.namesOf(nodes)
 }
 
 // isPlacementRule reports whether a status keeps the pod off a node however much room is made there.

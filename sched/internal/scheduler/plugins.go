@@ -29,8 +29,12 @@ type plugin struct {
 	// preFilter returns the plugin's Filter for a pod, or nil to skip it.
 	preFilter func(*cycle) filter
 	// static is set if the Filter depends only on the pod's tolerations and node
-	// affinity, and on the node's labels and spec. Its results are cached.
+	// affinity, and on the node's labels and spec.
 	static bool
+	// preScore prepares for score, and divides the feasible nodes so that each part has one score.
+	preScore func(*cycle, *partition)
+	// scoresRoom is set instead if a node's score depends only on its own resources, and on the pod's requests.
+	scoresRoom bool
 	// score gives each node 0 to 100, or returns false to skip the plugin.
 	score  func(c *cycle, nodes []*nodeInfo, scores []int64) bool
 	weight int64
@@ -43,23 +47,35 @@ func defaultPlugins() []plugin {
 		{name: "PrioritySort"},
 		{name: pluginUnschedulable, preFilter: preFilterNodeUnschedulable, static: true},
 		{name: "NodeName"}, // a pod that names its node never reaches the scheduler
-		{name: pluginTaints, preFilter: preFilterTaints, static: true, score: scoreTaints, weight: 3},
-		{name: pluginNodeAffinity, preFilter: preFilterNodeAffinity, static: true, score: scoreNodeAffinity, weight: 2},
+		{
+			name: pluginTaints, preFilter: preFilterTaints, static: true,
+			preScore: preScoreByMatch, score: scoreTaints, weight: 3,
+		},
+		{
+			name: pluginNodeAffinity, preFilter: preFilterNodeAffinity, static: true,
+			preScore: preScoreByMatch, score: scoreNodeAffinity, weight: 2,
+		},
 		{name: pluginPorts, preFilter: preFilterPorts},
-		{name: pluginFit, preFilter: preFilterResources, score: scoreResources, weight: 1},
+		{name: pluginFit, preFilter: preFilterResources, scoresRoom: true, score: scoreResources, weight: 1},
 		{name: pluginRestrictions, preFilter: preFilterVolumeRestrictions},
 		{name: "EBSLimits"}, // this and the next two are superseded by CSI migration
 		{name: "GCEPDLimits"},
 		{name: "AzureDiskLimits"},
 		{name: pluginVolumeLimits, preFilter: preFilterVolumeLimits},
-		{name: pluginVolumeBinding, preFilter: preFilterVolumeBinding, score: scoreStorageCapacity, weight: 1},
+		{
+			name: pluginVolumeBinding, preFilter: preFilterVolumeBinding,
+			preScore: preScoreStorageCapacity, score: scoreStorageCapacity, weight: 1,
+		},
 		{name: pluginVolumeZone, preFilter: preFilterVolumeZone},
-		{name: pluginSpread, preFilter: preFilterSpread, score: scoreSpread, weight: 2},
-		{name: pluginPodAffinity, preFilter: preFilterPodAffinity, score: scorePodAffinity, weight: 2},
+		{name: pluginSpread, preFilter: preFilterSpread, preScore: preScoreSpread, score: scoreSpread, weight: 2},
+		{
+			name: pluginPodAffinity, preFilter: preFilterPodAffinity,
+			preScore: preScorePodAffinity, score: scorePodAffinity, weight: 2,
+		},
 		{name: pluginDynamic, preFilter: preFilterDevices, score: scoreDevices, weight: 2},
 		{name: pluginPreemption},
-		{name: pluginBalance, score: scoreBalance, weight: 1},
-		{name: pluginImageLocality, score: scoreImages, weight: 1},
+		{name: pluginBalance, scoresRoom: true, score: scoreBalance, weight: 1},
+		{name: pluginImageLocality, preScore: preScoreImages, score: scoreImages, weight: 1},
 		{name: "DefaultBinder"},
 		{name: pluginFeatures, preFilter: preFilterDeclaredFeatures},
 	}

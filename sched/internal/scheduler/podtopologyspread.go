@@ -16,7 +16,9 @@ import (
 type spreadConstraint struct {
 	*corev1.TopologySpreadConstraint
 	selector labels.Selector
-	matches  domainCounts
+	matches  *domainCounts
+	// included are the nodes whose pods count.
+	included nodeSet
 }
 
 // spreadConstraints returns the pod's constraints with one action. A pod without
@@ -85,26 +87,30 @@ func andSelector(selector labels.Selector, set labels.Set) labels.Selector {
 	return selector.Add(requirements...)
 }
 
-// matchesInclusionPolicies applies a constraint's nodeAffinityPolicy and
-// nodeTaintsPolicy. By default, a node that the pod's affinity rules out is left
-// out, but a tainted or cordoned one is not.
-func (c *cycle) matchesInclusionPolicies(s *spreadConstraint, n *nodeInfo) bool {
+// includedNodes applies a constraint's nodeAffinityPolicy and nodeTaintsPolicy to some nodes. By default,
+// a node that the pod's affinity rules out is left out, but a tainted or cordoned one is not.
+func (c *cycle) includedNodes(s *spreadConstraint, nodes nodeSet) nodeSet {
 	honoursAffinity := s.NodeAffinityPolicy == nil || *s.NodeAffinityPolicy == corev1.NodeInclusionPolicyHonor
 	honoursTaints := s.NodeTaintsPolicy != nil && *s.NodeTaintsPolicy == corev1.NodeInclusionPolicyHonor
-	return (!honoursAffinity || c.matcher.selects(n)) && (!honoursTaints || c.matcher.tolerates(n))
-}
-
-func hasAllTopologyKeys(constraints []spreadConstraint, n *nodeInfo) bool {
-	for i := range constraints {
-		if !constraints[i].matches.has(n) {
-			return false
+	included := c.copyOf(nodes)
+	for _, group := range c.matchGroups() {
+		if (honoursAffinity && !group.key.selected) || (honoursTaints && group.key.blockingTaints != "") {
+			included.removeAll(group.nodes)
 		}
 	}
-	return true
+	return included
 }
 
-// countMatches counts each constraint's matching pods, on the nodes for which counts is true.
-func (c *cycle) countMatches(constraints []spreadConstraint, counts func(*spreadConstraint, *nodeInfo) bool) {
+func (c *cycle) nodesWithAllTopologyKeys(constraints []spreadConstraint) nodeSet {
+	nodes := c.copyOf(c.cache.present)
+	for i := range constraints {
+		nodes.keepOnly(constraints[i].matches.labelled)
+	}
+	return nodes
+}
+
+// countMatches counts each constraint's matching pods on its included nodes.
+func (c *cycle) countMatches(constraints []spreadConstraint) {
 	var podCounts []podCount
 	for i := range constraints {
 		s := &constraints[i]
@@ -112,9 +118,7 @@ func (c *cycle) countMatches(constraints []spreadConstraint, counts func(*spread
 			podCounts = c.podCountsForSelector(s.selector)
 		}
 		for _, count := range podCounts {
-			if counts(s, count.node) {
-				s.matches.add(count.node, count.pods)
-			}
+			s.matches.addEach(c.intersection(count.nodes, s.included), count.pods)
 		}
 	}
 }
@@ -125,7 +129,7 @@ func (c *cycle) podCountsForSelector(selector labels.Selector) []podCount {
 		return nil
 	}
 	query := podQuery{namespace: c.pod.Namespace, selector: selector, skipTerminating: true}
-	return c.countPods(query, &c.buffers.podCounts)
+	return c.countPods(query)
 }
 
 // spreadMessage is the scheduler's wording for the nodes that a constraint rules out.
@@ -139,8 +143,9 @@ type spreadFilter struct {
 
 // spreadLimit holds what is needed to compute the skew of a DoNotSchedule constraint.
 type spreadLimit struct {
-	// domains are the eligible domains: those with a node that counts.
-	domains []domain
+	// examples has a node of each eligible domain that could have the fewest matching pods,
+	// even after one other domain has changed. It is nil if there are fewer domains than minDomains.
+	examples []*nodeInfo
 	// minDomain is the domain with the fewest matching pods, and minMatches is their number.
 	minDomain  domain
 	minMatches int32
@@ -154,55 +159,72 @@ func preFilterSpread(c *cycle) filter {
 		return nil
 	}
 	f.limits = make([]spreadLimit, len(f.constraints))
-	c.countMatches(f.constraints, f.nodeCounts)
+	withKeys := c.nodesWithAllTopologyKeys(f.constraints)
+	for i := range f.constraints {
+		f.constraints[i].included = c.includedNodes(&f.constraints[i], withKeys)
+	}
+	c.countMatches(f.constraints)
 	for i := range f.constraints {
 		s := &f.constraints[i]
-		f.limits[i].domains = f.domainsOf(s)
-		if s.selector.Matches(c.pod.Labels) {
-			f.limits[i].selfMatch = 1
+		if s.matches.countDomains(s.included) >= int(max(1, ptr.Deref(s.MinDomains, 1))) {
+			f.limits[i].examples = c.exampleNodes(s)
 		}
-		f.limits[i].updateMin(s)
+		f.limits[i].selfMatch = int32(oneIf(s.selector.Matches(c.pod.Labels)))
+		f.limits[i].updateMin(s, nil)
 	}
 	return f
 }
 
-// nodeCounts reports whether a node and its pods count for a constraint.
-func (f *spreadFilter) nodeCounts(s *spreadConstraint, n *nodeInfo) bool {
-	return hasAllTopologyKeys(f.constraints, n) && f.matchesInclusionPolicies(s, n)
-}
-
-func (f *spreadFilter) domainsOf(s *spreadConstraint) []domain {
-	var domains []domain
-	seen := make([]bool, len(s.matches.values))
-	for _, n := range f.cache.all {
-		d := s.matches.domains[n.index]
-		if d != noDomain && !seen[d] && f.nodeCounts(s, n) {
-			seen[d] = true
-			domains = append(domains, d)
+// exampleNodes returns a node of each eligible domain, sorted by name. Where each node is a domain, two
+// of each count are enough.
+func (c *cycle) exampleNodes(s *spreadConstraint) (examples []*nodeInfo) {
+	for _, members := range s.matches.members {
+		if members.intersects(s.included) {
+			examples = append(examples, c.cache.nth(c.intersection(members, s.included), 0))
 		}
 	}
-	return domains
+	if s.matches.hasOneNodePerDomain() {
+		p := c.newPartition(s.included)
+		s.matches.split(p)
+		for part := range p.alike {
+			for position := range min(2, part.count()) {
+				examples = append(examples, c.cache.nth(part.nodes, position))
+			}
+		}
+	}
+	slices.SortFunc(examples, compareNames)
+	return examples
 }
 
 // updateMin finds the global minimum, which is 0 if there are fewer domains than minDomains.
-func (l *spreadLimit) updateMin(s *spreadConstraint) {
-	if len(l.domains) < int(max(1, ptr.Deref(s.MinDomains, 1))) {
+// changed is the one node whose pods differ from the cluster's, or nil.
+func (l *spreadLimit) updateMin(s *spreadConstraint, changed *nodeInfo) {
+	if l.examples == nil {
 		l.minDomain = noDomain
-		l.minMatches = 0
 		return
 	}
-	counts := s.matches.counts
-	l.minDomain = slices.MinFunc(l.domains, func(a, b domain) int { return int(counts[a] - counts[b]) })
-	l.minMatches = counts[l.minDomain]
+	byCount := func(a, b *nodeInfo) int { return int(s.matches.countAt(a) - s.matches.countAt(b)) }
+	lowest := slices.MinFunc(l.examples, byCount)
+	if changed != nil && byCount(changed, lowest) < 0 {
+		lowest = changed
+	}
+	l.minDomain = s.matches.domains[lowest.index]
+	l.minMatches = s.matches.countAt(lowest)
 }
 
 func (f *spreadFilter) updateWithPod(pod *cluster.Pod, n *nodeInfo, delta int32) {
 	for i := range f.constraints {
 		s := &f.constraints[i]
-		if pod.Namespace == f.pod.Namespace && s.selector.Matches(pod.Labels) && f.nodeCounts(s, n) {
+		if pod.Namespace == f.pod.Namespace && s.selector.Matches(pod.Labels) && s.included.has(n.index) {
 			s.matches.add(n, delta)
-			f.limits[i].updateMin(s)
+			f.limits[i].updateMin(s, n)
 		}
+	}
+}
+
+func (f *spreadFilter) split(p *partition) {
+	for i := range f.constraints {
+		f.constraints[i].matches.split(p)
 	}
 }
 

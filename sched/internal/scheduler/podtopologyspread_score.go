@@ -2,117 +2,86 @@ package scheduler
 
 import (
 	"math"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 )
 
-// invalidScore marks a node that lacks the topology key of a ScheduleAnyway constraint.
-const invalidScore = -1
+// spreadScorer holds the pod's ScheduleAnyway constraints, prepared for scoring.
+type spreadScorer struct {
+	constraints []spreadConstraint
+	// weights has an entry per constraint.
+	weights []float64
+	// scorable are the nodes that get a score other than 0.
+	scorable nodeSet
+}
+
+func preScoreSpread(c *cycle, p *partition) {
+	constraints := c.spreadConstraints(corev1.ScheduleAnyway)
+	c.spreadScorer = spreadScorer{constraints: constraints, scorable: c.cache.present}
+	if len(constraints) == 0 {
+		return
+	}
+	scorer := &c.spreadScorer
+	// The system's defaults still spread by hostname where nodes have no zone.
+	if systemDefaulted := len(c.pod.Spec.TopologySpreadConstraints) == 0 && c.profile.systemDefaulted; !systemDefaulted {
+		scorer.scorable = c.nodesWithAllTopologyKeys(constraints)
+	}
+	scored := c.intersection(p.all, scorer.scorable)
+	scorer.weights = make([]float64, len(constraints))
+	for i := range constraints {
+		s := &constraints[i]
+		var domains int
+		if s.TopologyKey == corev1.LabelHostname {
+			s.included = c.cache.present
+			domains = scored.count()
+		} else {
+			s.included = c.includedNodes(s, scorer.scorable)
+			// The nodes that lack the key count as one domain.
+			domains = s.matches.countDomains(scored) + oneIf(!scored.isWithin(s.matches.labelled))
+		}
+		scorer.weights[i] = math.Log(float64(domains + 2))
+	}
+	c.countMatches(constraints)
+	for i := range constraints {
+		constraints[i].matches.split(p)
+	}
+}
 
 // scoreSpread favours the nodes whose domains have the fewest matching pods.
 func scoreSpread(c *cycle, nodes []*nodeInfo, scores []int64) bool {
-	constraints := c.spreadConstraints(corev1.ScheduleAnyway)
-	if len(constraints) == 0 {
+	scorer := &c.spreadScorer
+	if len(scorer.constraints) == 0 {
 		return false
-	}
-	// The system's defaults still spread by hostname where nodes have no zone.
-	systemDefaulted := len(c.pod.Spec.TopologySpreadConstraints) == 0 && c.profile.systemDefaulted
-	keyIsMissing := func(s spreadConstraint) bool { return s.matches.someNodesLackKey }
-	allScorable := systemDefaulted || !slices.ContainsFunc(constraints, keyIsMissing)
-	scorable := func(n *nodeInfo) bool { return allScorable || hasAllTopologyKeys(constraints, n) }
-	scorableNodes := nodes
-	if !allScorable {
-		scorableNodes = slices.DeleteFunc(slices.Clone(nodes), func(n *nodeInfo) bool { return !scorable(n) })
-	}
-	c.countMatches(constraints, func(s *spreadConstraint, n *nodeInfo) bool {
-		return s.TopologyKey == corev1.LabelHostname || (scorable(n) && c.matchesInclusionPolicies(s, n))
-	})
-	weighted := make([]weightedConstraint, len(constraints))
-	for i := range constraints {
-		s := &constraints[i]
-		weighted[i] = weightedConstraint{
-			domains: s.matches.domains,
-			matches: s.matches.counts,
-			weight:  math.Log(float64(c.countDomains(s, scorableNodes) + 2)),
-			offset:  float64(s.MaxSkew - 1),
-		}
 	}
 	var lowest, highest int64 = math.MaxInt64, 0
 	for i, n := range nodes {
-		if !allScorable && !hasAllTopologyKeys(constraints, n) {
-			scores[i] = invalidScore
-			continue
+		if scorer.scorable.has(n.index) {
+			scores[i] = scorer.rawScore(n)
+			lowest = min(lowest, scores[i])
+			highest = max(highest, scores[i])
 		}
-		score := rawSpreadScore(weighted, n.index)
-		scores[i] = score
-		lowest = min(lowest, score)
-		highest = max(highest, score)
 	}
-	normalizeSpreadScores(scores, lowest, highest)
+	for i, n := range nodes {
+		switch {
+		case !scorer.scorable.has(n.index):
+			scores[i] = 0
+		case highest == 0:
+			scores[i] = maxScore
+		default:
+			scores[i] = maxScore * (highest + lowest - scores[i]) / highest
+		}
+	}
 	return true
 }
 
-// countDomains counts the domains of some nodes. The nodes that lack the key count as one domain.
-func (c *cycle) countDomains(s *spreadConstraint, nodes []*nodeInfo) int {
-	if s.TopologyKey == corev1.LabelHostname {
-		return len(nodes)
-	}
-	seen := c.buffers.counters(len(s.matches.values) + 1)
-	possible := len(s.matches.values) + oneIf(s.matches.someNodesLackKey)
-	count := 0
-	for _, n := range nodes {
-		i := s.matches.domains[n.index] + 1 // noDomain becomes 0
-		if seen[i] != 0 {
-			continue
-		}
-		seen[i] = 1
-		count++
-		if count == possible {
-			break
-		}
-	}
-	return count
-}
-
-// weightedConstraint is a ScheduleAnyway constraint, prepared for scoring.
-type weightedConstraint struct {
-	// domains has an entry per node, and matches one per domain.
-	domains []domain
-	matches []int32
-	// A node's raw score is matches*weight + offset, as in upstream's scoreForCount.
-	weight, offset float64
-}
-
-// rawSpreadScore is higher, and so worse, the more matching pods a node's domains have.
-func rawSpreadScore(constraints []weightedConstraint, nodeIndex int) int64 {
+// rawScore is upstream's scoreForCount. It is higher, and so worse, the more matching pods a node's domains have.
+func (s *spreadScorer) rawScore(n *nodeInfo) int64 {
 	var sum float64
-	for i := range constraints {
-		c := &constraints[i]
-		if d := c.domains[nodeIndex]; d != noDomain {
+	for i := range s.constraints {
+		if constraint := &s.constraints[i]; constraint.matches.has(n) {
 			// The outer conversion prevents a fused multiply-add, which would round differently.
-			sum += float64(float64(c.matches[d])*c.weight) + c.offset
+			sum += float64(float64(constraint.matches.countAt(n))*s.weights[i]) + float64(constraint.MaxSkew-1)
 		}
 	}
 	return int64(sum + 0.5)
-}
-
-// normalizeSpreadScores inverts the raw scores, so that the lowest becomes maxScore.
-func normalizeSpreadScores(scores []int64, lowest, highest int64) {
-	// Division is slow, and thousands of nodes share a few raw scores, so remember the results.
-	var known [64]int64
-	for i, score := range scores {
-		above := score - lowest
-		switch {
-		case score == invalidScore:
-			scores[i] = 0
-		case above < int64(len(known)) && known[above] > 0:
-			scores[i] = known[above]
-		default:
-			scores[i] = maxScore * (max(1, highest) - above) / max(1, highest)
-			if above < int64(len(known)) {
-				known[above] = scores[i]
-			}
-		}
-	}
 }

@@ -11,10 +11,12 @@ import (
 )
 
 // queue is the scheduling queue. Active pods are tried in the next round. Unschedulable
-// ones wait until something changes that could help them.
+// ones wait, with those that failed alike, until something changes that could help them.
 type queue struct {
-	active, unschedulable []queuedPod
-	retry                 retryScope
+	active   []queuedPod
+	failures []*failure
+	byCause  map[failureCause]*failure
+	retry    retryScope
 	// added counts the pods that have been queued.
 	added int
 }
@@ -23,11 +25,17 @@ type queuedPod struct {
 	key cluster.Key
 	// sequence stands for the time at which the pod was first queued.
 	sequence int
-	// hasInterPodConstraints is set if a pod that comes or goes on one node can make room for it on another.
-	hasInterPodConstraints bool
-	// failure is shared by the pods that failed alike. Without one, the pod is tried whenever it is due.
-	failure *failure
 }
+
+// batch is a turn in a round. It is one pod, or many that last failed alike and go in a row.
+type batch struct {
+	pods []queuedPod
+	// cause is that of their last failure, if there are many.
+	cause *failureCause
+}
+
+// maxUnbatchedPods is the most pods that failed alike, and still each get a turn of their own.
+const maxUnbatchedPods = 64
 
 // retryScope says which unschedulable pods the next round tries again.
 type retryScope uint8
@@ -38,9 +46,25 @@ const (
 	retryAll
 )
 
-func (q *queue) add(pod *cluster.Pod) {
+func (q *queue) newEntry(pod *cluster.Pod) queuedPod {
 	q.added++
-	q.active = append(q.active, queuedPod{key: pod.Key(), sequence: q.added})
+	return queuedPod{key: pod.Key(), sequence: q.added}
+}
+
+// addUnschedulable puts pods with the others that failed for the same cause.
+func (q *queue) addUnschedulable(f failure, pods []queuedPod) {
+	if known := q.byCause[f.cause]; known != nil {
+		known.pods = append(known.pods, pods...)
+		known.retriedOn = min(known.retriedOn, f.retriedOn)
+		known.local = known.local && f.local
+		return
+	}
+	if q.byCause == nil {
+		q.byCause = map[failureCause]*failure{}
+	}
+	f.pods = pods
+	q.byCause[f.cause] = &f
+	q.failures = append(q.failures, &f)
 }
 
 // retryScopeOf is the queueing hint for a change to a pod. Either side may be nil.
@@ -63,40 +87,56 @@ func retryScopeOf(before, after *cluster.Pod) retryScope {
 	}
 }
 
-// takeDue returns the pods of the next round, in order of priority and then of age.
-func (q *queue) takeDue(e *engine.Engine, stillFails func(*failure) bool) []queuedPod {
-	due, scope := q.active, q.retry
+// takeDue returns the turns of the next round, in order of priority and then of age.
+func (c *Component) takeDue() []batch {
+	q := &c.queue
+	due, scope := appendSingly(nil, q.active), q.retry
 	q.active, q.retry = nil, retryNone
-	if _, retriesAll := e.TieBreaker().(tiebreak.Retrier); retriesAll && len(due) > 0 {
+	_, retriesAll := c.engine.TieBreaker().(tiebreak.Retrier)
+	if retriesAll && len(due) > 0 {
 		scope = retryAll
 	}
-	if scope != retryNone {
-		q.unschedulable = slices.DeleteFunc(q.unschedulable, func(entry queuedPod) bool {
-			isDue := (scope == retryAll || entry.hasInterPodConstraints) && !stillFails(entry.failure)
-			if isDue {
-				due = append(due, entry)
-			}
-			return isDue
-		})
+	if scope == retryNone {
+		return prioritySort(c.engine, due)
 	}
-	if len(due) == 0 {
-		return nil
+	q.failures = slices.DeleteFunc(q.failures, func(f *failure) bool {
+		if scope < f.retriedOn || c.stillFails(f) {
+			return false
+		}
+		delete(q.byCause, f.cause)
+		if len(f.pods) > maxUnbatchedPods && !retriesAll {
+			due = append(due, batch{pods: f.pods, cause: &f.cause})
+		} else {
+			due = appendSingly(due, f.pods)
+		}
+		return true
+	})
+	return prioritySort(c.engine, due)
+}
+
+func appendSingly(batches []batch, pods []queuedPod) []batch {
+	for single := range slices.Chunk(pods, 1) {
+		batches = append(batches, batch{pods: single})
 	}
-	return prioritySort(e, due)
+	return batches
 }
 
 // prioritySort also drops the pods that no longer wait for a node, and those that are listed twice.
-func prioritySort(e *engine.Engine, due []queuedPod) []queuedPod {
-	slices.SortFunc(due, func(a, b queuedPod) int { return cmp.Compare(a.sequence, b.sequence) })
-	entries := make(map[cluster.Key]queuedPod, len(due))
+func prioritySort(e *engine.Engine, due []batch) []batch {
+	if len(due) == 0 {
+		return nil
+	}
+	slices.SortFunc(due, func(a, b batch) int { return cmp.Compare(a.pods[0].sequence, b.pods[0].sequence) })
+	byFirstPod := make(map[*cluster.Pod]batch, len(due))
 	pods := make([]*cluster.Pod, 0, len(due))
-	for _, entry := range due {
-		if _, listed := entries[entry.key]; listed {
-			continue
-		}
-		if pod := e.Pod(entry.key); isWaiting(pod) {
-			pods = append(pods, pod)
-			entries[entry.key] = entry
+	for _, b := range due {
+		for ; len(b.pods) > 0; b.pods = b.pods[1:] {
+			pod := e.Pod(b.pods[0].key)
+			if _, listed := byFirstPod[pod]; isWaiting(pod) && !listed {
+				pods = append(pods, pod)
+				byFirstPod[pod] = b
+				break
+			}
 		}
 	}
 	slices.SortStableFunc(pods, func(a, b *cluster.Pod) int { return cmp.Compare(b.Priority(), a.Priority()) })
@@ -108,27 +148,9 @@ func prioritySort(e *engine.Engine, due []queuedPod) []queuedPod {
 	}
 	sorted := due[:0]
 	for _, pod := range pods {
-		sorted = append(sorted, entries[pod.Key()])
+		sorted = append(sorted, byFirstPod[pod])
 	}
 	return sorted
 }
 
 func isWaiting(pod *cluster.Pod) bool { return pod != nil && pod.NodeName == "" && pod.Active() }
-
-// equivalenceClass is what pods share if the scheduler cannot tell them apart.
-type equivalenceClass struct {
-	namespace string
-	spec      *cluster.PodSpec
-	labels    *cluster.Labels
-	owner     cluster.Owner
-	// name is set for a pod that is like no other.
-	name string
-}
-
-func equivalenceClassOf(pod *cluster.Pod) equivalenceClass {
-	class := equivalenceClass{namespace: pod.Namespace, spec: pod.Spec, labels: pod.Labels, owner: pod.Owner}
-	if pod.NominatedNode != "" || len(pod.PVCs()) > 0 || len(pod.Spec.ResourceClaims) > 0 {
-		class.name = pod.Name
-	}
-	return class
-}

@@ -15,12 +15,13 @@ func (a Attempt) Reason() string {
 	switch {
 	case c.preFilterStatus != nil:
 		return c.preFilterStatus.detail()
-	case len(c.cache.all) == 0:
+	case c.cache.present.isEmpty():
 		return "the cluster has no nodes"
 	}
 	var misses []diagnosis
-	for _, n := range c.cache.all {
-		if d := c.diagnose(n); len(d.statuses) > 0 {
+	for _, part := range c.rejectedAlike() {
+		if d := c.diagnose(part.example); len(d.statuses) > 0 {
+			d.alike = part.count()
 			misses = append(misses, d)
 		}
 	}
@@ -74,7 +75,7 @@ func describeMissesAt(location string, there []diagnosis) string {
 	switch {
 	case !nearest.inService() && len(inService) > 0:
 		which := "the nearest other node there"
-		if len(there) == 2 {
+		if len(there) == 2 && there[0].alike+there[1].alike == 2 {
 			which = "the other node there"
 		}
 		other := nearestOf(inService)

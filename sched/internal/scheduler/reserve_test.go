@@ -23,7 +23,7 @@ func start(t *testing.T, storage []cluster.APIObject, pods ...string) *enginetes
 		objects = append(objects, enginetest.PVC(name), enginetest.Pod(name, "", enginetest.Mounting(name)))
 	}
 	rig := enginetest.New(t, objects...)
-	t.Cleanup(scheduler.Start(rig.Engine, rig.API, scheduler.Options{Rules: rig.Rules}).Close)
+	scheduler.Start(rig.Engine, rig.API, scheduler.Options{Rules: rig.Rules})
 	return rig
 }
 

@@ -10,7 +10,7 @@ import (
 
 // round is one pass over the pods that are due, each of which is tried once.
 type round struct {
-	remaining []queuedPod
+	remaining []batch
 	// failed holds how each class of pods last failed. Until the next write, all its pods fail so.
 	failed map[equivalenceClass]failedAttempt
 	// disruptionsAllowed holds what each PDB allowed when the round first preempted. The real
@@ -22,9 +22,8 @@ type round struct {
 
 type failedAttempt struct {
 	// writes is the engine's count at the time.
-	writes                 int
-	hasInterPodConstraints bool
-	failure                *failure
+	writes  int
+	failure failure
 }
 
 // binding is a pod whose node has been chosen.
@@ -37,18 +36,18 @@ type binding struct {
 	retry retryScope
 }
 
-func (c *component) runRound() {
+func (c *Component) runRound() {
 	if paused := c.round.binding; paused != nil {
 		c.round.binding = nil
 		c.finishBinding(paused)
 	} else {
-		c.round = round{remaining: c.queue.takeDue(c.engine, c.stillFails)}
+		c.round = round{remaining: c.takeDue()}
 	}
 	for len(c.round.remaining) > 0 && c.round.binding == nil && c.engine.Err() == nil {
-		entry := c.round.remaining[0]
-		c.round.remaining = c.round.remaining[1:]
-		if pod := c.engine.Pod(entry.key); isWaiting(pod) {
-			c.scheduleOne(entry, pod)
+		next := &c.round.remaining[0]
+		next.pods = next.pods[c.scheduleFirstOf(*next):]
+		if len(next.pods) == 0 {
+			c.round.remaining = c.round.remaining[1:]
 		}
 	}
 	if c.round.binding != nil || len(c.queue.active) > 0 || c.queue.retry != retryNone {
@@ -56,74 +55,89 @@ func (c *component) runRound() {
 	}
 }
 
-func (c *component) scheduleOne(entry queuedPod, pod *cluster.Pod) {
-	entry.failure = nil
-	if reason := c.unknownReason(pod); reason != "" {
+// scheduleFirstOf returns how many of a batch's pods it has dealt with: all, if the first fails as they did before.
+func (c *Component) scheduleFirstOf(b batch) int {
+	entry := b.pods[0]
+	pod := c.engine.Pod(entry.key)
+	if !isWaiting(pod) {
+		return 1
+	}
+	f, failed := c.scheduleOne(entry, pod)
+	if !failed {
+		return 1
+	}
+	pods := b.pods[:1:1]
+	if b.cause != nil && *b.cause == f.cause {
+		pods = b.pods
+	}
+	c.markUnschedulable(f, pods, pod)
+	return len(pods)
+}
+
+// scheduleOne reports whether the pod is to be marked as unschedulable, and why.
+func (c *Component) scheduleOne(entry queuedPod, pod *cluster.Pod) (f failure, failed bool) {
+	if reason := c.unknownReason(c.engine.Initial(), pod); reason != "" {
 		c.markUnknown(entry, pod, reason)
-		return
+		return f, false
 	}
 	if c.AwaitedClaim(pod) != "" {
-		c.markUnschedulable(entry, pod)
-		return
+		return ownFailure(pod, retryAll), true
 	}
 	if retrier, ok := c.engine.TieBreaker().(tiebreak.Retrier); ok && retrier.BacksOff(pod) {
-		entry.hasInterPodConstraints = true // so that any other pod's binding ends the back-off
-		c.markUnschedulable(entry, pod)
-		return
+		return ownFailure(pod, retryInterPod), true // so that any other pod's binding ends the back-off
 	}
 	class, writes := equivalenceClassOf(pod), c.engine.Writes()
 	if last, failed := c.round.failed[class]; failed && last.writes == writes {
-		entry.hasInterPodConstraints = last.hasInterPodConstraints
-		entry.failure = last.failure
-		c.markUnschedulable(entry, pod)
-		return
+		return last.failure, true
 	}
 	attempt := c.Try(pod)
 	delete(c.bindErrors, pod.Key())
 	if reason := attempt.Inconclusive(); reason != "" {
 		c.markUnknown(entry, pod, reason)
-		return
+		return f, false
 	}
 	c.recordMissingDeviceKinds(pod, attempt)
-	if attempt.FeasibleCount() > 0 {
+	if !attempt.feasible.isEmpty() {
+		if err := c.api.AdmitBinding(pod); err != nil {
+			c.bindErrors[pod.Key()] = err
+			return ownFailure(pod, retryAll), true
+		}
 		c.startBinding(entry, pod, attempt)
-		return
+		return f, false
 	}
-	entry.hasInterPodConstraints = attempt.DependsOnNeighbours()
 	if deallocated := attempt.deallocate(c.engine); !deallocated {
 		c.preempt(pod, attempt)
 	}
-	if nothingDone := c.engine.Writes() == writes; nothingDone {
-		entry.failure = c.newFailure(attempt)
-		if c.round.failed == nil {
-			c.round.failed = map[equivalenceClass]failedAttempt{}
-		}
-		c.round.failed[class] = failedAttempt{writes, entry.hasInterPodConstraints, entry.failure}
+	if c.engine.Writes() != writes {
+		return ownFailure(pod, attempt.retriedOn()), true
 	}
-	c.markUnschedulable(entry, pod)
+	f = attempt.failure(c.disruptionsAllowed)
+	if c.round.failed == nil {
+		c.round.failed = map[equivalenceClass]failedAttempt{}
+	}
+	c.round.failed[class] = failedAttempt{writes: writes, failure: f}
+	return f, true
 }
 
-func (c *component) markUnknown(entry queuedPod, pod *cluster.Pod, reason string) {
-	entry.hasInterPodConstraints = false
-	c.queue.unschedulable = append(c.queue.unschedulable, entry)
+func (c *Component) markUnknown(entry queuedPod, pod *cluster.Pod, reason string) {
+	c.queue.addUnschedulable(ownFailure(pod, retryAll), []queuedPod{entry})
 	c.engine.Record(event.SchedulingUnknown{Pod: pod, Reason: reason})
 }
 
-func (c *component) markUnschedulable(entry queuedPod, pod *cluster.Pod) {
-	c.queue.unschedulable = append(c.queue.unschedulable, entry)
-	c.engine.Record(event.FailedScheduling{Pod: pod})
+// markUnschedulable is for some pods, of which the first has just been tried.
+func (c *Component) markUnschedulable(f failure, pods []queuedPod, first *cluster.Pod) {
+	f.seenNodes, f.seenOthers = len(c.changes.nodes), c.changes.others
+	c.queue.addUnschedulable(f, pods)
+	c.engine.Record(event.FailedScheduling{Pod: first})
 }
 
 // startBinding chooses a node and runs the Reserve plugins. If they reserve anything, the round pauses.
-func (c *component) startBinding(entry queuedPod, pod *cluster.Pod, attempt Attempt) {
-	if err := c.api.AdmitBinding(pod); err != nil {
-		c.bindErrors[pod.Key()] = err
-		c.markUnschedulable(entry, pod)
-		return
-	}
-	choice := tiebreak.Choice{Purpose: tiebreak.Binding, Pod: pod, Best: attempt.Best()}
-	if c.engine.TieBreaker() != nil {
-		choice.Possible = attempt.Feasible()
+func (c *Component) startBinding(entry queuedPod, pod *cluster.Pod, attempt Attempt) {
+	choice := tiebreak.Choice{
+		Purpose:  tiebreak.Binding,
+		Pod:      pod,
+		Best:     nodeList{c.cache, attempt.cycle.best(attempt.feasible)},
+		Possible: nodeList{c.cache, attempt.feasible},
 	}
 	b := binding{entry: entry, node: c.engine.ChooseNode(choice, pod.Name), feasibleNodes: attempt.FeasibleCount()}
 	b.retry = c.queue.retry
@@ -136,7 +150,7 @@ func (c *component) startBinding(entry queuedPod, pod *cluster.Pod, attempt Atte
 }
 
 // finishBinding binds the pod if it still waits and all that it reserved is ready. Otherwise it runs Unreserve.
-func (c *component) finishBinding(b *binding) {
+func (c *Component) finishBinding(b *binding) {
 	pod := c.engine.Pod(b.entry.key)
 	notReady := func(r reservation) bool { return !r.ready(c.cluster) }
 	if isWaiting(pod) && !slices.ContainsFunc(b.reservations, notReady) {
@@ -148,11 +162,11 @@ func (c *component) finishBinding(b *binding) {
 	}
 	c.queue.retry = b.retry // the scheduler's own writes are no reason to try the same again
 	if isWaiting(pod) {
-		c.markUnschedulable(b.entry, pod)
+		c.markUnschedulable(ownFailure(pod, retryAll), []queuedPod{b.entry}, pod)
 	}
 }
 
-func (c *component) bind(pod *cluster.Pod, b *binding) {
+func (c *Component) bind(pod *cluster.Pod, b *binding) {
 	bound := c.engine.UpdatePod(pod, func(p *cluster.Pod) {
 		p.NodeName = b.node
 		p.Labels = c.api.LabelsOnceBound(pod, b.node)
@@ -163,38 +177,35 @@ func (c *component) bind(pod *cluster.Pod, b *binding) {
 }
 
 // preempt only nominates the pod. It is scheduled like any other once its victims are gone.
-func (c *component) preempt(pod *cluster.Pod, attempt Attempt) {
-	candidates, best := attempt.Preempt(c.disruptionsAllowed)
-	if len(candidates) == 0 {
+func (c *Component) preempt(pod *cluster.Pod, attempt Attempt) {
+	candidates := attempt.cycle.preempt(c.disruptionsAllowed)
+	if candidates.possible.isEmpty() {
 		if pod.NominatedNode != "" && !attempt.AwaitsVictims() {
 			c.nominate(pod, "")
 		}
 		return
 	}
-	choice := tiebreak.Choice{Purpose: tiebreak.Preemption, Pod: pod}
-	if c.engine.TieBreaker() == nil {
-		candidates = candidates[:best]
+	choice := tiebreak.Choice{
+		Purpose:  tiebreak.Preemption,
+		Pod:      pod,
+		Best:     nodeList{c.cache, candidates.best},
+		Possible: nodeList{c.cache, candidates.possible},
 	}
-	choice.Possible = make([]string, len(candidates))
-	for i, candidate := range candidates {
-		choice.Possible[i] = candidate.Node
-	}
-	choice.Best = choice.Possible[:best]
-	chosen := candidates[slices.Index(choice.Possible, c.engine.ChooseNode(choice, pod.Name))]
+	chosen := candidates.on(c.cache.byName(c.engine.ChooseNode(choice, pod.Name)))
 	c.engine.Missing(cluster.KindPDB, event.Useful)
 	c.nominate(pod, chosen.Node)
 	c.engine.Record(event.Nominated{Pod: pod, Node: chosen.Node})
 	for _, victim := range chosen.Victims {
 		c.api.DeletePod(victim, event.Termination{Cause: event.Preempted, Preemptor: pod})
 	}
-	for _, other := range slices.Clone(c.nominated[chosen.Node]) {
+	for _, other := range c.nominated[chosen.Node] {
 		if other.Priority() < pod.Priority() {
 			c.nominate(other, "")
 		}
 	}
 }
 
-func (c *component) disruptionsAllowed(pdb *cluster.PDB) int32 {
+func (c *Component) disruptionsAllowed(pdb *cluster.PDB) int32 {
 	if c.round.disruptionsAllowed == nil {
 		c.round.disruptionsAllowed = map[*cluster.PDB]int32{}
 	}
@@ -204,6 +215,6 @@ func (c *component) disruptionsAllowed(pdb *cluster.PDB) int32 {
 	return c.round.disruptionsAllowed[pdb]
 }
 
-func (c *component) nominate(pod *cluster.Pod, node string) {
+func (c *Component) nominate(pod *cluster.Pod, node string) {
 	c.engine.UpdatePod(pod, func(p *cluster.Pod) { p.NominatedNode = node })
 }

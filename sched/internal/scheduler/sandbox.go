@@ -27,7 +27,7 @@ func placementOf(pod *cluster.Pod) placement { return placement{pod: pod.Key(), 
 
 // NewSandbox returns a sandbox that starts as a copy of a snapshot.
 func NewSandbox(snapshot *cluster.Snapshot, rules release.Rules, config *Config) *Sandbox {
-	builder := snapshot.Edit()
+	builder := snapshot.Fork()
 	return &Sandbox{
 		Scheduler: New(&builder.Snapshot, rules, config),
 		builder:   builder,
@@ -95,8 +95,8 @@ func (s *Sandbox) Put(object cluster.Object) {
 	if kind := cluster.RefOf(object).Kind; cluster.IsDeviceKind(kind) {
 		s.deviceObjectChanged(kind, before, object)
 	}
-	if node, isNode := object.(*cluster.Node); isNode {
-		s.nodeChanged(nil, node)
+	if kind := cluster.RefOf(object).Kind; kind == cluster.KindNode || kind == cluster.KindCSINode {
+		s.markStale(object.GetName())
 	}
 }
 
@@ -106,7 +106,7 @@ func (s *Sandbox) RemoveNode(name string) {
 	if node == nil {
 		return
 	}
-	s.nodeChanged(node, nil)
+	s.markStale(name)
 	for _, pod := range node.Pods {
 		s.RemovePod(pod)
 	}

@@ -1,18 +1,79 @@
 package scheduler
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 const maxScore = 100
 
-// totalScores runs the Score plugins and returns each node's weighted sum. If
-// record is not nil, it is called with each plugin's scores.
-func (c *cycle) totalScores(nodes []*nodeInfo, record func(p plugin, scores []int64)) []int64 {
-	c.buffers.totals = zeroed(c.buffers.totals, len(nodes))
-	c.buffers.scores = zeroed(c.buffers.scores, len(nodes))
-	totals, scores := c.buffers.totals, c.buffers.scores
-	c.explaining = record != nil
+// best returns the feasible nodes with the top score. The real scheduler picks one of them at random.
+func (c *cycle) best(feasible nodeSet) nodeSet {
+	if feasible.count() < 2 {
+		return feasible
+	}
+	p := c.preScore(feasible)
+	parts := c.scratch.parts[:0]
+	examples := c.scratch.examples[:0]
+	for part := range p.alike {
+		parts = append(parts, part)
+		examples = append(examples, part.example)
+	}
+	c.scratch.parts, c.scratch.examples = parts, examples
+
+	// Nodes differ most in their room. Those scores are not normalized, so they can be added afterwards.
+	isUnindexed := func(p plugin) bool { return !p.scoresRoom || c.needsDevices() }
+	totals := c.totalScores(examples, isUnindexed, nil)
+	rooms := []nodeGroup[room]{{key: room{fits: true}, nodes: feasible}}
+	if !c.needsDevices() {
+		rooms = c.roomGroups()
+	}
+	best, top := c.newSet(), int64(math.MinInt64)
+	for i, part := range parts {
+		for _, group := range rooms {
+			total := totals[i] + group.key.score
+			if total < top || !part.intersects(group.nodes) {
+				continue
+			}
+			if total > top {
+				top = total
+				clear(best)
+			}
+			part.addThoseIn(group.nodes, best)
+		}
+	}
+	return best
+}
+
+// preScore runs the PreScore plugins. It returns the nodes divided by all their scores but those for room.
+func (c *cycle) preScore(feasible nodeSet) *partition {
+	p := c.newPartition(feasible)
+	for _, scorer := range c.profile.scorers {
+		if scorer.preScore != nil {
+			scorer.preScore(c, p)
+		}
+	}
+	if c.needsDevices() { // devices count in the scores for room too
+		p.separate(feasible)
+	}
+	return p
+}
+
+// scoreScratch holds the slices that every cycle reuses, to avoid allocating.
+type scoreScratch struct {
+	parts    []alikeNodes
+	examples []*nodeInfo
+}
+
+// totalScores runs the wanted Score plugins and returns each node's weighted sum.
+// If record is not nil, it is called with each plugin's scores.
+func (c *cycle) totalScores(
+	nodes []*nodeInfo, wanted func(plugin) bool, record func(p plugin, scores []int64),
+) []int64 {
+	both := make([]int64, 2*len(nodes))
+	totals, scores := both[:len(nodes)], both[len(nodes):]
 	for _, p := range c.profile.scorers {
-		if !p.score(c, nodes, scores) {
+		if !wanted(p) || !p.score(c, nodes, scores) {
 			continue
 		}
 		for i, score := range scores {

@@ -13,9 +13,12 @@ func blockingTaints(n *nodeInfo, tolerations []corev1.Toleration) []corev1.Taint
 	return helper.Untolerated(n.Spec.Taints, tolerations, corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute)
 }
 
-type taintFilter struct{ *cycle }
+type taintFilter struct {
+	*cycle
+	splitsByMatch
+}
 
-func preFilterTaints(c *cycle) filter { return taintFilter{c} }
+func preFilterTaints(c *cycle) filter { return taintFilter{cycle: c} }
 
 func (f taintFilter) fits(n *nodeInfo) bool { return f.matcher.tolerates(n) }
 
@@ -51,15 +54,8 @@ func taintDistance(n *nodeInfo, taint corev1.Taint) float64 {
 }
 
 func scoreTaints(c *cycle, nodes []*nodeInfo, scores []int64) bool {
-	if c.cache.preferNoScheduleNodes == 0 && !c.explaining {
-		return false
-	}
 	for i, n := range nodes {
-		scores[i] = 0
-		if len(n.Spec.Taints) > 0 {
-			untolerated := helper.Untolerated(n.Spec.Taints, c.pod.Spec.Tolerations, corev1.TaintEffectPreferNoSchedule)
-			scores[i] = int64(len(untolerated))
-		}
+		scores[i] = c.matcher.match(n).preferNoScheduleTaints
 	}
 	scaleToMax(scores)
 	for i := range scores {

@@ -2,57 +2,34 @@ package scheduler
 
 import (
 	"slices"
-	"sync/atomic"
-
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/foredrain/foredrain/internal/cluster"
 )
 
-// roomNeeds is all that decides a pod's victims on a node, if nothing but room keeps it off the nodes that suit it.
-type roomNeeds struct {
-	milliCPU, memory, ephemeralStorage int64
-	priority                           int32
-}
+// victimCache holds every node's victims for the pods with some needs.
+// One preemption changes one node, so the next has to look again only at that.
+type victimCache struct{ chunks []*chunkVictims }
 
-// plainNeeds is all that the filters and preemption know of such a pod.
-type plainNeeds struct {
-	roomNeeds
-	matcher          *nodeMatcher
-	profile          *profile
-	preemptionPolicy corev1.PreemptionPolicy
-}
+func (v *victimCache) fork() nodeIndex { return &victimCache{chunks: slices.Clone(v.chunks)} }
 
-// plainNeeds returns false if some other filter looks at the pod.
-func (c *cycle) plainNeeds() (plainNeeds, bool) {
-	requests := c.pod.Spec.Requests
-	plain := c.preFilterStatus == nil && len(requests.Extended) == 0 && c.profile.filtersBy(pluginFit) &&
-		!slices.ContainsFunc(c.filters, namedFilter.looksBeyondRoom)
-	return plainNeeds{
-		roomNeeds:        roomNeeds{requests.MilliCPU, requests.Memory, requests.EphemeralStorage, c.pod.Priority()},
-		matcher:          c.matcher,
-		profile:          c.profile,
-		preemptionPolicy: ptr.Deref(c.pod.Spec.PreemptionPolicy, corev1.PreemptLowerPriority),
-	}, plain
-}
-
-func (f namedFilter) looksBeyondRoom() bool { return !f.static && f.plugin != pluginFit }
-
-// victimCache keeps each node's victims for each roomNeeds. One preemption changes one node, so the
-// next has to look again only at that. The layout keeps those of unchanged nodes for other simulations.
-type victimCache struct {
-	// layout is the one by whose indexes byNeeds is ordered.
-	layout  *layout
-	byNeeds map[roomNeeds][]*nodeVictims
-	// pdbsChanged is set once the PDBs are no longer those that the layout's entries assume.
-	pdbsChanged bool
+// chunkVictims holds the victims on the nodes of one chunk. It does not change.
+type chunkVictims struct {
+	nodes *nodeChunk
+	// nominee is the pod that this is for, if that is nominated to one of the nodes. It does not make way for itself.
+	nominee cluster.Key
+	entries [chunkSize]*nodeVictims
+	// allowed holds those of all entries.
+	allowed []allowedDisruptions
+	// top is a candidate that no other beats, or nil.
+	top *Candidate
+	// These are words of a nodeSet: the nodes that have a candidate, and those of them that tie with top.
+	possible, best uint64
 }
 
 // nodeVictims is a node's candidate, which may be nil, with all that it was worked out from.
 type nodeVictims struct {
 	candidate *Candidate
-	node      *cluster.Node
+	node      *nodeInfo
 	nominated []*cluster.Pod
 	allowed   []allowedDisruptions
 }
@@ -62,59 +39,112 @@ type allowedDisruptions struct {
 	count int32
 }
 
-// holds accepts a nil v.
-func (v *nodeVictims) holds(n *nodeInfo, nominated []*cluster.Pod, allowance Allowance) bool {
-	if v == nil || v.node != n.Node || !slices.Equal(v.nominated, nominated) {
-		return false
-	}
-	return !slices.ContainsFunc(v.allowed, func(a allowedDisruptions) bool { return allowance(a.pdb) != a.count })
+func stillAllowed(allowed []allowedDisruptions, allowance Allowance) bool {
+	return !slices.ContainsFunc(allowed, func(a allowedDisruptions) bool { return allowance(a.pdb) != a.count })
 }
 
-// candidateFinder returns candidateOn, with a cache if the pod's needs are plain.
-func (c *cycle) candidateFinder(allowance Allowance) func(*nodeInfo) *Candidate {
-	needs, plain := c.plainNeeds()
-	if !plain {
-		return func(n *nodeInfo) *Candidate { return c.candidateOn(n, allowance) }
+// victims returns the victims on every node, from the cache if the pod's needs can be described.
+func (c *cycle) victims(allowance Allowance) *victimCache {
+	create := func() *victimCache { return &victimCache{} }
+	update := func(v *victimCache) { c.updateVictims(v, allowance) }
+	needs, described := c.needs()
+	if described {
+		needs.subject = "victims"
+		needs.changedPDB = c.changedPDB
+		return useIndex(c.cache, needs, create, update)
 	}
-	own := c.victims.entries(c.layout, needs.roomNeeds)
-	shared := cached(c.layout, c.layout.victims, needs.roomNeeds, func() []atomic.Pointer[nodeVictims] {
-		return make([]atomic.Pointer[nodeVictims], len(own))
-	})
-	return func(n *nodeInfo) *Candidate {
-		nominated := c.nominatedPodsOn(n)
-		if own[n.index].holds(n, nominated, allowance) {
-			return own[n.index].candidate
+	uncached := create()
+	update(uncached)
+	return uncached
+}
+
+func (c *cycle) updateVictims(v *victimCache, allowance Allowance) {
+	v.chunks = v.chunks[:min(len(v.chunks), len(c.cache.chunks))]
+	for len(v.chunks) < len(c.cache.chunks) {
+		v.chunks = append(v.chunks, &chunkVictims{})
+	}
+	nominatedTo := c.cache.byName(c.pod.NominatedNode)
+	for i, nodes := range c.cache.chunks {
+		var nominee cluster.Key
+		if nominatedTo != nil && nominatedTo.index/chunkSize == i {
+			nominee = c.pod.Key()
 		}
-		shareable := !c.victims.pdbsChanged && n.Node == c.layout.nodes[n.index].Node && len(nominated) == 0
-		entry := shared[n.index].Load()
-		if !shareable || !entry.holds(n, nominated, allowance) {
+		if old := v.chunks[i]; old.nodes != nodes || old.nominee != nominee || !stillAllowed(old.allowed, allowance) {
+			v.chunks[i] = c.victimsIn(nodes, old, allowance)
+			v.chunks[i].nominee = nominee
+		}
+	}
+}
+
+func (c *cycle) victimsIn(nodes *nodeChunk, old *chunkVictims, allowance Allowance) *chunkVictims {
+	chunk := &chunkVictims{nodes: nodes}
+	for i, n := range nodes {
+		if n == nil {
+			continue
+		}
+		entry, nominated := old.entries[i], c.nominatedPodsOn(n)
+		if entry == nil || entry.node != n || !slices.Equal(entry.nominated, nominated) ||
+			!stillAllowed(entry.allowed, allowance) {
 			entry = c.findVictims(n, nominated, allowance)
-			if shareable {
-				shared[n.index].Store(entry)
-			}
 		}
-		own[n.index] = entry
-		return entry.candidate
+		chunk.entries[i] = entry
+		chunk.allowed = append(chunk.allowed, entry.allowed...)
+		if entry.candidate == nil {
+			continue
+		}
+		chunk.possible |= 1 << i
+		if entry.candidate.beats(chunk.top) {
+			chunk.top, chunk.best = entry.candidate, 0
+		}
+		if entry.candidate.rank == chunk.top.rank {
+			chunk.best |= 1 << i
+		}
 	}
-}
-
-func (v *victimCache) entries(l *layout, needs roomNeeds) []*nodeVictims {
-	if v.layout != l {
-		v.layout = l
-		v.byNeeds = map[roomNeeds][]*nodeVictims{}
-	}
-	if v.byNeeds[needs] == nil {
-		v.byNeeds[needs] = make([]*nodeVictims, len(l.nodes))
-	}
-	return v.byNeeds[needs]
+	return chunk
 }
 
 func (c *cycle) findVictims(n *nodeInfo, nominated []*cluster.Pod, allowance Allowance) *nodeVictims {
-	entry := &nodeVictims{node: n.Node, nominated: nominated}
+	entry := &nodeVictims{node: n, nominated: nominated}
+	failsWhateverRuns := func(f namedFilter) bool { return f.static && !f.fits(n) }
+	if !c.candidates.has(n.index) || slices.ContainsFunc(c.filters, failsWhateverRuns) {
+		return entry
+	}
 	entry.candidate = c.candidateOn(n, func(pdb *cluster.PDB) int32 {
 		count := allowance(pdb)
 		entry.allowed = append(entry.allowed, allowedDisruptions{pdb: pdb, count: count})
 		return count
 	})
 	return entry
+}
+
+// preemption is where preemption would let a pod fit. It is valid as long as the attempt is.
+type preemption struct {
+	possible, best nodeSet
+	victims        *victimCache
+}
+
+func (c *cycle) preempt(allowance Allowance) preemption {
+	if !c.mayPreempt() {
+		return preemption{}
+	}
+	p := preemption{possible: c.newSet(), best: c.newSet(), victims: c.victims(allowance)}
+	var top *Candidate
+	for i, chunk := range p.victims.chunks {
+		if chunk.top == nil {
+			continue
+		}
+		p.possible[i] = chunk.possible
+		if chunk.top.beats(top) {
+			top = chunk.top
+			clear(p.best)
+		}
+		if chunk.top.rank == top.rank {
+			p.best[i] = chunk.best
+		}
+	}
+	return p
+}
+
+func (p preemption) on(n *nodeInfo) *Candidate {
+	return p.victims.chunks[n.index/chunkSize].entries[n.index%chunkSize].candidate
 }

@@ -51,7 +51,7 @@ func (d *delayedPVC) capacityOn(n *nodeInfo) *storageCapacity {
 
 func (c *cycle) newDelayedPVC(pvc *corev1.PersistentVolumeClaim, class *storagev1.StorageClass) delayedPVC {
 	d := delayedPVC{pvc: pvc, class: class, needsCapacity: publishesCapacity(c.cluster, class)}
-	for pv := range c.cluster.PVs().All() {
+	for _, pv := range cluster.PVsAvailableTo(c.cluster, cluster.KeyOf(pvc)) {
 		available := pv.Spec.ClaimRef == nil || volume.IsVolumeBoundToClaim(pv, pvc)
 		if available && volume.GetPersistentVolumeClass(pv) == class.Name {
 			d.volumes = append(d.volumes, pv)

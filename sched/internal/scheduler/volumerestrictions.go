@@ -74,6 +74,12 @@ func (f *restrictionFilter) updateWithPod(pod *cluster.Pod, _ *nodeInfo, delta i
 
 func (f *restrictionFilter) fits(n *nodeInfo) bool { return f.users <= 0 && f.diskHolder(n) == nil }
 
+func (f *restrictionFilter) split(p *partition) {
+	if f.hasDisks {
+		p.separate(p.all)
+	}
+}
+
 // diskHolder returns a pod on the node whose inline disk conflicts with one of the pod's, or nil.
 func (f *restrictionFilter) diskHolder(n *nodeInfo) *cluster.Pod {
 	if !f.hasDisks {

@@ -76,6 +76,13 @@ func (f volumeZoneFilter) conflict(n *nodeInfo) *volumeZone {
 
 func (f volumeZoneFilter) fits(n *nodeInfo) bool { return f.conflict(n) == nil }
 
+func (f volumeZoneFilter) needs() (string, bool) { return fmt.Sprintf("%q", f), true }
+
+func (f volumeZoneFilter) split(p *partition) {
+	needs, _ := f.needs()
+	splitByGroups(p, groupNodes(p.cache, indexName{subject: "volume zones", detail: needs}, f.fits))
+}
+
 func (f volumeZoneFilter) statuses(n *nodeInfo) []status {
 	zone := f.conflict(n)
 	place := func() string { return "in " + strings.Join(zone.values, " or ") }

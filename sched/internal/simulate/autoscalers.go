@@ -29,7 +29,11 @@ func startAutoscalers(e *engine.Engine, api *apiserver.Server, request Request) 
 }
 
 func findAutoscalers(e *engine.Engine, request Request, withPools func() *karpenter.Karpenter) []autoscaler.Autoscaler {
-	if request.WithoutScaleUp {
+	shared := request.Shared
+	if shared == nil || shared.snapshot != e.Initial() || appliesNodePool(request.Plan) {
+		shared = &SharedCaches{}
+	}
+	if request.WithoutScaleUp || shared.hasNoAutoscaler.Load() {
 		return nil
 	}
 	var found []autoscaler.Autoscaler
@@ -49,6 +53,7 @@ func findAutoscalers(e *engine.Engine, request Request, withPools func() *karpen
 	if clusterAutoscaler != nil {
 		found = append(found, clusterAutoscaler)
 	}
+	shared.hasNoAutoscaler.Store(len(found) == 0)
 	return found
 }
 

@@ -31,7 +31,7 @@ import (
 
 // startComponents is the one list of what runs in a simulated cluster. Where
 // two components react to the same change, the one that is listed first goes first.
-func startComponents(e *engine.Engine, api *apiserver.Server, request Request) *scheduler.Scheduler {
+func startComponents(e *engine.Engine, api *apiserver.Server, request Request) *scheduler.Component {
 	monitor.Start(e)
 	kubeScheduler := scheduler.Start(e, api, scheduler.Options{
 		Rules:          request.Rules,

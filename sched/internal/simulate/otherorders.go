@@ -7,29 +7,34 @@ import (
 	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/sched/internal/engine/event"
 	"github.com/foredrain/foredrain/sched/internal/helper"
-	"github.com/foredrain/foredrain/sched/internal/scheduler"
+	"github.com/foredrain/foredrain/sched/internal/parallel"
 	"github.com/foredrain/foredrain/sched/internal/verdict"
 	"github.com/foredrain/foredrain/sched/plan"
 	"github.com/foredrain/foredrain/sched/report"
 )
 
 // tryOtherOrders looks for a race or a tie that ends worse, unless there is provably room for every pod.
-func (r *Result) tryOtherOrders(ctx context.Context, kubeScheduler *scheduler.Scheduler) {
+func (r *Result) tryOtherOrders(ctx context.Context) {
 	if r.Report.Verdict.Compare(report.Risky) > 0 {
 		return
 	}
-	atRisk := r.podsAtRisk(kubeScheduler)
-	if len(atRisk) == 0 {
+	atRisk := r.podsAtRisk()
+	r.fitsInAnyOrder = len(atRisk) == 0
+	if r.fitsInAnyOrder {
 		return
 	}
 	verdict.NoteTightRoom(r.Report, r.Request.Cluster)
 	const fewest, most = 2, 32
-	for i, breaker := range r.worstCases(atRisk, r.AffordableTries(fewest, most)) {
+	breakers := r.worstCases(atRisk, r.AffordableTries(fewest, most))
+	tryOrder := func(ctx context.Context, i int) *Result {
 		request := r.Request.WithPlan(r.Request.Plan)
-		request.TieBreaker = breaker
+		request.TieBreaker = breakers[i]
 		request.Seed += uint64(i) + 1
-		other, err := RunOneOrder(ctx, request)
-		if err != nil { // a later step names a generated pod, which has another name under another seed
+		other, _ := RunOneOrder(ctx, request)
+		return other
+	}
+	for _, other := range parallel.InOrder(ctx, len(breakers), tryOrder) {
+		if other == nil { // a later step names a generated pod, which has another name under another seed
 			continue
 		}
 		verdict.MergeOtherOrder(r.Report, other.Report)
@@ -39,8 +44,27 @@ func (r *Result) tryOtherOrders(ctx context.Context, kubeScheduler *scheduler.Sc
 	}
 }
 
+// isDecidedBy reports whether the pods that a plan's first steps move fit in any order, and the further
+// steps bring no pod that could lose a race. A new node's DaemonSet pods have only Pending pods to lose one to.
+func (r *Result) isDecidedBy(beginning *Result) bool {
+	if beginning == nil || !beginning.fitsInAnyOrder || len(beginning.NewlyPending()) > 0 {
+		return false
+	}
+	hasRivals := beginning.Facts.Final.Totals().Pending > 0
+	countContenders := func(result *Result) (count int) {
+		for _, h := range result.histories.All() {
+			wasPending := h.Original != nil && h.Original.NodeName == "" && h.LastTermination == nil
+			if !wasPending && (hasRivals || !h.Workload.Owner.Is(cluster.KindDaemonSet)) && h.FeasibleNodes > 0 {
+				count++
+			}
+		}
+		return count
+	}
+	return countContenders(r) == countContenders(beginning)
+}
+
 // podsAtRisk returns the scheduled pods that another order might leave without room.
-func (r *Result) podsAtRisk(kubeScheduler *scheduler.Scheduler) []*verdict.PodOutcome {
+func (r *Result) podsAtRisk() []*verdict.PodOutcome {
 	var scheduled []*verdict.PodOutcome
 	var pods []*cluster.Pod
 	provable := !r.Facts.ArbitraryVolume && endsAtItsTightest(r.Request.Plan)
@@ -60,7 +84,7 @@ func (r *Result) podsAtRisk(kubeScheduler *scheduler.Scheduler) []*verdict.PodOu
 		workload event.WorkloadRef
 		spec     *cluster.PodSpec
 	}
-	contest := kubeScheduler.NewContest(pods)
+	contest := r.scheduler.NewContest(pods)
 	alwaysFits := make(map[equalPods]bool, len(scheduled))
 	return slices.DeleteFunc(scheduled, func(outcome *verdict.PodOutcome) bool {
 		key := equalPods{outcome.Workload, outcome.Current.Spec}

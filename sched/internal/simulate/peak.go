@@ -6,7 +6,6 @@ import (
 
 	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/sched/internal/apiserver"
-	"github.com/foredrain/foredrain/sched/internal/controller/disruption"
 	"github.com/foredrain/foredrain/sched/internal/engine"
 	"github.com/foredrain/foredrain/sched/internal/engine/event"
 	"github.com/foredrain/foredrain/sched/internal/verdict"
@@ -52,7 +51,11 @@ func (r Request) StartingAtPeak(ctx context.Context) (Request, error) {
 	if addsNodes || slices.ContainsFunc(peak.Report.Pods, inTrouble) {
 		return r, nil
 	}
-	r.Cluster = disruption.ForNextSimulation(r.Cluster, peak.Facts.Final)
-	r.Shared = NewSharedCaches(r.Cluster, r.Rules)
-	return r, nil
+	return r.At(peak), nil
+}
+
+// At returns a request on the cluster as RunPeak leaves it.
+func (r Request) At(peak *Result) Request {
+	r.Cluster = peak.clusterForNextSimulation()
+	return r.WithSharedCaches()
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/foredrain/foredrain/sched/internal/addon/autoscaler/nodegroup"
 	"github.com/foredrain/foredrain/sched/internal/apiserver"
 	"github.com/foredrain/foredrain/sched/internal/engine"
+	"github.com/foredrain/foredrain/sched/internal/engine/history"
 	"github.com/foredrain/foredrain/sched/internal/helper"
 	"github.com/foredrain/foredrain/sched/internal/instancetype"
 	"github.com/foredrain/foredrain/sched/internal/kubectl"
@@ -43,7 +44,7 @@ type Request struct {
 	Peak bool
 	// SettlesEachStep lets every timer run out after each step, as a recorded run on a real cluster does.
 	SettlesEachStep bool
-	// VerdictOnly leaves out what no verdict needs: the timeline, and why pods that were Pending before still are.
+	// VerdictOnly leaves out what no verdict needs: the timeline, and pods that stay as Pending as they were.
 	VerdictOnly bool
 }
 
@@ -61,50 +62,62 @@ type Result struct {
 	Report  *report.Report
 	// Timeline is nil if the request was for the verdict only.
 	Timeline *timeline.Timeline
+
+	// scheduler answers questions about the final state.
+	scheduler *scheduler.Component
+	histories *history.Tracker
+	// fitsInAnyOrder is set if there is provably room for every pod.
+	fitsInAnyOrder bool
 }
 
 // Run simulates and judges a plan. With a tie-breaker, it follows only the order that this decides.
 func Run(ctx context.Context, request Request) (*Result, error) {
-	result, kubeScheduler, err := runOnce(ctx, request)
+	result, err := RunOneOrder(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	defer kubeScheduler.Close()
-	if request.TieBreaker == nil {
-		result.tryOtherOrders(ctx, kubeScheduler)
-	}
-	if err := ctx.Err(); err != nil { // half of the tries are no answer
+	if err := result.Conclude(ctx, nil); err != nil {
 		return nil, err
-	}
-	verdict.ApplyIgnore(result.Report, request.Judging.Ignore) // other orders add findings
-	if request.Judging.Strict {
-		verdict.ApplyStrict(result.Report)
 	}
 	return result, nil
 }
 
-// RunOneOrder simulates a plan in a single order.
-func RunOneOrder(ctx context.Context, request Request) (*Result, error) {
-	result, kubeScheduler, err := runOnce(ctx, request)
-	if err == nil {
-		kubeScheduler.Close()
+// Conclude makes a result of RunOneOrder that of Run. beginning may be nil, or the result of Run for the
+// plan's first steps: if that leaves nothing to chance, and the further steps add nothing, no other order is tried.
+func (r *Result) Conclude(ctx context.Context, beginning *Result) error {
+	if r.Request.TieBreaker == nil && !r.isDecidedBy(beginning) {
+		r.tryOtherOrders(ctx)
 	}
-	return result, err
+	if err := ctx.Err(); err != nil { // half of the tries are no answer
+		return err
+	}
+	r.ConcludeInOneOrder()
+	return nil
 }
 
-// runOnce also returns the scheduler, which can answer questions about the final state.
-func runOnce(ctx context.Context, request Request) (*Result, *scheduler.Scheduler, error) {
+// ConcludeInOneOrder is Conclude for a caller to whom other orders can make no difference.
+func (r *Result) ConcludeInOneOrder() {
+	verdict.ApplyIgnore(r.Report, r.Request.Judging.Ignore) // other orders add findings
+	if r.Request.Judging.Strict {
+		verdict.ApplyStrict(r.Report)
+	}
+}
+
+// RunOneOrder simulates a plan in a single order.
+func RunOneOrder(ctx context.Context, request Request) (*Result, error) {
 	defer progress.CountSimulation(ctx)
 	result := &Result{Request: request}
 	e := engine.New(ctx, request.Cluster, request.Options)
 	api := apiserver.Start(e, request.Rules)
 	observer := verdict.NewObserver(e, api.Histories, request.Shared.verdictCache(request.Cluster))
 	e.AddObserver(observer)
+	result.histories = api.Histories
 	if !request.VerdictOnly {
+		api.Histories.TrackPendingPods()
 		result.Timeline = timeline.New(e)
 		e.AddObserver(result.Timeline)
 	}
-	kubeScheduler := startComponents(e, api, request)
+	result.scheduler = startComponents(e, api, request)
 	karpenter := startAutoscalers(e, api, request)
 
 	client := kubectl.New(e, api)
@@ -117,7 +130,7 @@ func runOnce(ctx context.Context, request Request) (*Result, *scheduler.Schedule
 			if len(request.Plan) > 1 && ctx.Err() == nil {
 				err = fmt.Errorf("step %d (%s): %w", i+1, step.Command, err)
 			}
-			return nil, nil, err
+			return nil, err
 		}
 		if _, pauses := step.Action.(plan.Sleep); pauses && request.Judging.Upgrade != nil {
 			confirmReadyPods(e, api) // a cloud waits for none, so only the clock can tell
@@ -131,7 +144,7 @@ func runOnce(ctx context.Context, request Request) (*Result, *scheduler.Schedule
 	e.Settle()
 	e.Finish()
 	if err := e.Err(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 
 	final := e.State()
@@ -140,7 +153,7 @@ func runOnce(ctx context.Context, request Request) (*Result, *scheduler.Schedule
 	}
 	result.Facts = observer.Facts(final)
 	result.Report = verdict.Report(result.Facts, request.Rules, request.Judging)
-	return result, kubeScheduler, nil
+	return result, nil
 }
 
 // NewlyPending returns the pods that the plan leaves without a node.

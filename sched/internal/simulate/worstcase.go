@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"cmp"
+	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -15,10 +16,19 @@ import (
 type worstCase struct {
 	// compare orders racing pods. Those that it ties, or all if it is nil, are shuffled.
 	compare func(a, b *cluster.Pod) int
-	// contendedNodes holds, by node, the controllers of the pods at risk that landed there.
-	contendedNodes map[string][]cluster.Owner
+	// contendedNodes are sorted by name.
+	contendedNodes []contendedNode
 	random         *rand.Rand
 }
+
+// contendedNode is a node with the controllers of the pods at risk that landed there.
+type contendedNode struct {
+	name   string
+	owners []cluster.Owner
+}
+
+// maxContendedNodes bounds the work for each tie. Those of the pods with the fewest feasible nodes count.
+const maxContendedNodes = 128
 
 // worstCases returns count tie-breakers, the likeliest to strand a pod first.
 func (r *Result) worstCases(atRisk []*verdict.PodOutcome, count int) []*worstCase {
@@ -36,14 +46,20 @@ func (r *Result) worstCases(atRisk []*verdict.PodOutcome, count int) []*worstCas
 	slices.SortStableFunc(atRisk, func(a, b *verdict.PodOutcome) int {
 		return cmp.Or(cmp.Compare(a.FeasibleNodes, b.FeasibleNodes), smallFirst(b.Current, a.Current))
 	})
-	contended := map[string][]cluster.Owner{}
+	ownersByNode := map[string][]cluster.Owner{}
 	var tightest []cluster.Owner
 	for _, outcome := range atRisk {
 		pod := outcome.Current
-		contended[pod.NodeName] = append(contended[pod.NodeName], pod.Owner)
+		if owners, known := ownersByNode[pod.NodeName]; known || len(ownersByNode) < maxContendedNodes {
+			ownersByNode[pod.NodeName] = helper.AppendUnique(owners, pod.Owner)
+		}
 		if len(tightest) < count/4 {
 			tightest = helper.AppendUnique(tightest, pod.Owner)
 		}
+	}
+	var contended []contendedNode
+	for _, name := range slices.Sorted(maps.Keys(ownersByNode)) {
+		contended = append(contended, contendedNode{name: name, owners: ownersByNode[name]})
 	}
 
 	cases := []*worstCase{
@@ -70,14 +86,13 @@ func smallFirst(a, b *cluster.Pod) int {
 }
 
 // worstCaseFor puts one controller's pods last, and sends all others to the nodes that those need.
-func worstCaseFor(owner cluster.Owner, contended map[string][]cluster.Owner) *worstCase {
+func worstCaseFor(owner cluster.Owner, contended []contendedNode) *worstCase {
 	c := &worstCase{
-		compare:        func(a, b *cluster.Pod) int { return helper.CompareBools(a.Owner == owner, b.Owner == owner) },
-		contendedNodes: map[string][]cluster.Owner{},
+		compare: func(a, b *cluster.Pod) int { return helper.CompareBools(a.Owner == owner, b.Owner == owner) },
 	}
-	for node, owners := range contended {
-		if slices.Contains(owners, owner) {
-			c.contendedNodes[node] = []cluster.Owner{owner}
+	for _, node := range contended {
+		if slices.Contains(node.owners, owner) {
+			c.contendedNodes = append(c.contendedNodes, contendedNode{name: node.name, owners: []cluster.Owner{owner}})
 		}
 	}
 	return c
@@ -97,11 +112,15 @@ func (c *worstCase) Order(_ *cluster.Snapshot, race tiebreak.Race, pods []*clust
 // Choose breaks a tie toward a node that another workload needs.
 func (c *worstCase) Choose(_ *cluster.Snapshot, choice tiebreak.Choice) string {
 	isOther := func(owner cluster.Owner) bool { return choice.Pod != nil && owner != choice.Pod.Owner }
-	nodes := helper.Filter(choice.Best, func(node string) bool {
-		return slices.ContainsFunc(c.contendedNodes[node], isOther)
-	})
-	if len(nodes) == 0 {
-		nodes = choice.Best
+	var needed tiebreak.Names
+	for _, node := range c.contendedNodes {
+		if choice.Best.Has(node.name) && slices.ContainsFunc(node.owners, isOther) {
+			needed = append(needed, node.name)
+		}
 	}
-	return nodes[c.random.IntN(len(nodes))]
+	nodes := choice.Best
+	if len(needed) > 0 {
+		nodes = needed
+	}
+	return nodes.At(c.random.IntN(nodes.Len()))
 }

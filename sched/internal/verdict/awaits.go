@@ -21,10 +21,14 @@ func (o *stepObserver) awaitedWorkloads() []report.Awaited {
 			all = append(all, o.awaited(ref))
 		}
 	}
-	for _, h := range o.histories.All() {
-		newlyPending := h.Current.NodeName == "" && h.Current != h.Original
-		unsettled := !h.Gone && (newlyPending || o.readiness.unconfirmed[h.Current.Key()])
-		if unsettled && !listed[h.Workload] && !h.Workload.Owner.Is(cluster.KindJob) {
+	unsettled := slices.Collect(o.histories.Pending())
+	for key := range o.readiness.unconfirmed {
+		if h := o.histories.Of(key); h != nil && !h.Gone {
+			unsettled = append(unsettled, h)
+		}
+	}
+	for _, h := range unsettled {
+		if !listed[h.Workload] && !h.Workload.Owner.Is(cluster.KindJob) {
 			listed[h.Workload] = true
 			all = append(all, o.awaited(h.Workload))
 		}

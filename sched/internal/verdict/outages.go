@@ -24,10 +24,17 @@ type outageObserver struct {
 	readiness *readinessObserver
 	// replicasWhenDown holds the workloads that have had an outage, with their replicas at the time.
 	replicasWhenDown map[event.WorkloadRef]int32
+	// lastServing holds a pod of each workload that served when it was last looked at.
+	lastServing map[event.WorkloadRef]cluster.Key
 }
 
 func newOutageObserver(s seen, readiness *readinessObserver) *outageObserver {
-	return &outageObserver{seen: s, readiness: readiness, replicasWhenDown: map[event.WorkloadRef]int32{}}
+	return &outageObserver{
+		seen:             s,
+		readiness:        readiness,
+		replicasWhenDown: map[event.WorkloadRef]int32{},
+		lastServing:      map[event.WorkloadRef]cluster.Key{},
+	}
 }
 
 // isService picks the pods that others depend on: not a bare pod, a Job's, or one that serves only its own node.
@@ -39,7 +46,7 @@ func isService(workload event.WorkloadRef, pod *cluster.Pod) bool {
 
 func (o *outageObserver) stoppedServing(pod *cluster.Pod) {
 	workload := o.histories.WorkloadOf(pod)
-	if !isService(workload, pod) || o.readiness.anyServing(o.histories.PodsOf(workload)) {
+	if !isService(workload, pod) || o.isServed(workload) {
 		return
 	}
 	// A second outage is news only if the workload has grown, as that of a single replica is just a note.
@@ -54,6 +61,23 @@ func (o *outageObserver) stoppedServing(pod *cluster.Pod) {
 		Pod:        pod,
 		NodeFailed: o.readiness.failedNodes[pod.NodeName],
 	})
+}
+
+// isServed tries the last pod that served first, since a search of a large workload may have to pass many that do not.
+func (o *outageObserver) isServed(workload event.WorkloadRef) bool {
+	if key, known := o.lastServing[workload]; known {
+		pod := o.view.State().Pods().Get(key.Namespace, key.Name)
+		if o.readiness.isServing(pod) && o.histories.WorkloadOf(pod) == workload {
+			return true
+		}
+	}
+	for pod := range o.histories.PodsOf(workload) {
+		if o.readiness.isServing(pod) {
+			o.lastServing[workload] = pod.Key()
+			return true
+		}
+	}
+	return false
 }
 
 // replicasOf takes a custom controller to want as many pods as it had before the plan.

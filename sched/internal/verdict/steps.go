@@ -29,6 +29,8 @@ type stepObserver struct {
 	seen
 	readiness      *readinessObserver
 	lastStepWaited bool
+	// stepRolledOut is set once a rollout has replaced a pod since the latest step began.
+	stepRolledOut bool
 	// rolledOut holds the workloads whose rollout has replaced a pod since the last wait for all replacements.
 	rolledOut []event.WorkloadRef
 }
@@ -36,11 +38,12 @@ type stepObserver struct {
 func (o *stepObserver) observe(happened event.Event) {
 	switch e := happened.(type) {
 	case event.StepStarted:
-		if !e.Waits && e.Settled && o.rolledOutInStep(e.Index-1) && !o.lastStepWaited {
+		if !e.Waits && e.Settled && o.stepRolledOut && !o.lastStepWaited {
 			o.facts.assume("A rollout is over before the next step. " +
 				"kubectl does not wait for that, so put a wait between them.")
 		}
 		o.lastStepWaited = e.Waits
+		o.stepRolledOut = false
 		o.facts.Steps = append(o.facts.Steps, Step{Command: e.Command})
 	case event.StepEnded:
 		o.current().StepEnded = e
@@ -48,6 +51,7 @@ func (o *stepObserver) observe(happened event.Event) {
 		o.drainStarted(e)
 	case event.PodTerminating:
 		if e.Cause == event.RolledOut {
+			o.stepRolledOut = true
 			o.rolledOut = helper.AppendUnique(o.rolledOut, o.histories.WorkloadOf(e.Pod))
 		}
 	case event.WaitEnded:
@@ -67,13 +71,6 @@ func (o *stepObserver) isUnconfirmed(h *history.PodHistory) bool {
 }
 
 func (o *stepObserver) current() *Step { return &o.facts.Steps[len(o.facts.Steps)-1] }
-
-func (o *stepObserver) rolledOutInStep(index int) bool {
-	return slices.ContainsFunc(o.histories.All(), func(h *history.PodHistory) bool {
-		last := h.LastTermination
-		return last != nil && last.Cause == event.RolledOut && last.Step == index
-	})
-}
 
 func (o *stepObserver) drainStarted(e event.DrainStarted) {
 	o.facts.noteWebhooksMatter()

@@ -66,22 +66,23 @@ func pvName(pvc *corev1.PersistentVolumeClaim) string {
 func (p *provisioner) chooseNode(
 	pvc *corev1.PersistentVolumeClaim, class *storagev1.StorageClass,
 ) (node *cluster.Node, arbitrary bool) {
-	choice := tiebreak.Choice{Purpose: tiebreak.Provisioning, Claim: cluster.KeyOf(pvc)}
+	var best, possible tiebreak.Names
 	seen := map[string]bool{}
 	for node := range p.engine.State().Nodes().All() {
 		if !helper.AllowsTopology(class, node.Labels) {
 			continue
 		}
-		choice.Possible = append(choice.Possible, node.Name)
+		possible = append(possible, node.Name)
 		if topology := p.topologyOf(class, node).String(); !seen[topology] {
 			seen[topology] = true
-			choice.Best = append(choice.Best, node.Name)
+			best = append(best, node.Name)
 		}
 	}
-	if len(choice.Best) == 0 {
+	if len(best) == 0 {
 		return nil, false
 	}
-	return p.engine.Node(p.engine.ChooseNode(choice, pvc.Name)), len(choice.Best) > 1
+	choice := tiebreak.Choice{Purpose: tiebreak.Provisioning, Claim: cluster.KeyOf(pvc), Best: best, Possible: possible}
+	return p.engine.Node(p.engine.ChooseNode(choice, pvc.Name)), len(best) > 1
 }
 
 func (p *provisioner) newPV(

@@ -76,6 +76,9 @@ func (c *daemonSetController) nodeChanged(before, after *cluster.Node) {
 
 // nodeDeleted withdraws the pods that were waiting for the node. The pod garbage collector removes those on it.
 func (c *daemonSetController) nodeDeleted(name string) {
+	if c.Engine.State().Workloads(cluster.KindDaemonSet).Len() == 0 {
+		return
+	}
 	for pod := range c.Engine.State().PendingPods() {
 		if pod.Owner.Is(cluster.KindDaemonSet) && helper.TargetNode(pod) == name {
 			c.enqueue(cluster.NewRef(cluster.KindDaemonSet, pod.Namespace, pod.Owner.Name), name)

@@ -23,12 +23,18 @@ type lifecycleController struct {
 	engine *engine.Engine
 	// zones holds the zones in which a node has become unreachable.
 	zones map[zone]*zoneQueue
+	// counts is nil until it is needed, and is then kept up to date.
+	counts *nodeCounts
 }
 
 // Start starts the controller.
 func Start(e *engine.Engine, rules release.Rules) {
 	c := &lifecycleController{engine: e, zones: map[zone]*zoneQueue{}}
-	e.WatchNodes(func(_, after *cluster.Node) {
+	e.WatchNodes(func(before, after *cluster.Node) {
+		if c.counts != nil {
+			c.counts.add(before, -1)
+			c.counts.add(after, +1)
+		}
 		if after != nil {
 			e.Soon(func() { c.reconcileTaints(after.Name) })
 		}

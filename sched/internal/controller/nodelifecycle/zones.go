@@ -70,23 +70,36 @@ type zoneHealth struct {
 	anyNodeUp bool
 }
 
+// nodeCounts counts the nodes that bear on the rate of evictions.
+type nodeCounts struct {
+	size, down map[zone]int
+	up         int
+}
+
+// add accepts a nil node.
+func (n *nodeCounts) add(node *cluster.Node, sign int) {
+	if node == nil {
+		return
+	}
+	if _, excluded := node.Labels[excludeDisruptionKey]; excluded {
+		return
+	}
+	n.size[zoneOf(node)] += sign
+	if helper.IsDown(node) {
+		n.down[zoneOf(node)] += sign
+	} else {
+		n.up += sign
+	}
+}
+
 func (c *lifecycleController) healthOf(z zone) zoneHealth {
-	var health zoneHealth
-	for node := range c.engine.State().Nodes().All() {
-		if _, excluded := node.Labels[excludeDisruptionKey]; excluded {
-			continue
-		}
-		down := helper.IsDown(node)
-		health.anyNodeUp = health.anyNodeUp || !down
-		if zoneOf(node) != z {
-			continue
-		}
-		health.size++
-		if down {
-			health.down++
+	if c.counts == nil {
+		c.counts = &nodeCounts{size: map[zone]int{}, down: map[zone]int{}}
+		for node := range c.engine.State().Nodes().All() {
+			c.counts.add(node, +1)
 		}
 	}
-	return health
+	return zoneHealth{size: c.counts.size[z], down: c.counts.down[z], anyNodeUp: c.counts.up > 0}
 }
 
 // taintInterval returns the time between two taints, and false if the controller stops evicting.

@@ -3,7 +3,6 @@
 package podgc
 
 import (
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -53,8 +52,8 @@ func (c collector) podChanged(before, after *cluster.Pod) {
 // collectOrphans heeds neither PDBs nor tolerations.
 func (c collector) collectOrphans(nodeName string) {
 	c.engine.After(orphanDelay, func() {
-		for _, pod := range slices.Collect(c.engine.State().OrphanedPods()) {
-			if pod.NodeName == nodeName && !c.api.BreakEvictionLoop(pod) {
+		for _, pod := range cluster.OrphanedPodsOf(c.engine.State(), nodeName) {
+			if !c.api.BreakEvictionLoop(pod) {
 				c.api.DeletePodWithin(pod, 0, event.Termination{Cause: event.NodeDeleted})
 			}
 		}

@@ -34,6 +34,9 @@ func Start(e *engine.Engine, api *apiserver.Server) {
 	e.WatchPods(c.podChanged)
 	e.WatchAllButPods(c.objectChanged)
 	e.OnFinish(c.recordRefusals)
+	if !cluster.HasPendingPodsWithClaims(e.Initial()) {
+		return
+	}
 	for pod := range e.Initial().PendingPods() {
 		c.podChanged(nil, pod)
 	}

@@ -174,8 +174,8 @@ func (s *setSync) createPod(ordinal int) bool {
 		s.addFailure(ordinal, event.FailedCreate{Reason: event.NameTaken, Err: err})
 		return false
 	}
-	if err := s.createPVCs(ordinal); err != nil {
-		s.addFailure(ordinal, event.FailedCreate{Reason: event.PVCRefused, Err: err})
+	if failure := s.createPVCs(ordinal); failure != nil {
+		s.addFailure(ordinal, *failure)
 		return false
 	}
 	source := s.revisionFor(ordinal)

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/foredrain/foredrain/internal/cluster"
+	"github.com/foredrain/foredrain/sched/internal/engine/event"
 	"github.com/foredrain/foredrain/sched/internal/helper"
 )
 
@@ -23,18 +24,20 @@ func (s *setSync) withPVCs(volumes []corev1.Volume, ordinal int) []corev1.Volume
 	return append(own, volumes...)
 }
 
-func (s *setSync) createPVCs(ordinal int) error {
+// createPVCs returns nil if the pod has all its PVCs now.
+func (s *setSync) createPVCs(ordinal int) *event.FailedCreate {
 	for i, key := range helper.TemplatePVCs(s.api, s.podName(ordinal)) {
 		if pvc := s.Engine.PVC(key); pvc != nil {
 			if pvc.DeletionTimestamp != nil {
-				return fmt.Errorf("pvc %s is being deleted", key.Name)
+				err := fmt.Errorf("pvc %s is being deleted", key.Name)
+				return &event.FailedCreate{Reason: event.PVCRefused, Err: err, DeletedPVC: key.Name}
 			}
 			continue
 		}
 		source := &s.api.Spec.VolumeClaimTemplates[i]
 		template := corev1.PersistentVolumeClaimTemplate{ObjectMeta: source.ObjectMeta, Spec: source.Spec}
 		if err := s.API.CreatePVC(key, template, cluster.Owner{}); err != nil {
-			return err
+			return &event.FailedCreate{Reason: event.PVCRefused, Err: err}
 		}
 	}
 	return nil

@@ -16,15 +16,10 @@ func StartAttachDetach(e *engine.Engine) {
 				return
 			}
 		}
-		var detached []cluster.Ref
-		for attachment := range e.State().VolumeAttachments().All() {
-			pvName := attachment.Spec.Source.PersistentVolumeName
-			if pvName != nil && *pvName == pvc.Spec.VolumeName && attachment.Spec.NodeName == pod.NodeName {
-				detached = append(detached, cluster.RefOf(attachment))
+		for _, attachment := range cluster.AttachmentsTo(e.State(), pod.NodeName) {
+			if pvName := attachment.Spec.Source.PersistentVolumeName; pvName != nil && *pvName == pvc.Spec.VolumeName {
+				e.Remove(cluster.RefOf(attachment))
 			}
-		}
-		for _, ref := range detached {
-			e.Remove(ref)
 		}
 	})
 }

@@ -108,7 +108,7 @@ func (c *pvController) findPV(
 	}
 	named := pvc.Spec.VolumeName != ""
 	byModeCount := map[int][]*corev1.PersistentVolume{}
-	for pv := range pvs.All() {
+	for _, pv := range cluster.PVsAvailableTo(c.engine.State(), cluster.KeyOf(pvc)) {
 		if (!named || pv.Name == pvc.Spec.VolumeName) && storagehelpers.CheckAccessModes(pvc, pv) {
 			count := len(pv.Spec.AccessModes)
 			byModeCount[count] = append(byModeCount[count], pv)

@@ -30,6 +30,8 @@ type FailedCreate struct {
 	Err, Cause error
 	// WaitsFor is the lower ordinal, for PredecessorNotReady.
 	WaitsFor string
+	// DeletedPVC names the PVC that has to be gone first, for PVCRefused. It is "" if a new one was refused.
+	DeletedPVC string
 }
 
 // FailedCreateReason is why a pod was not created.

@@ -3,6 +3,8 @@
 package history
 
 import (
+	"iter"
+	"maps"
 	"time"
 
 	"github.com/foredrain/foredrain/internal/cluster"
@@ -53,22 +55,31 @@ type Tracker struct {
 	byPod map[cluster.Key]*PodHistory
 	// missing holds the histories whose pod has left and has not been replaced, the earliest first.
 	missing map[event.Replica][]*PodHistory
+	// pending holds the histories whose pod is there, has no node, and is not as it was before the plan.
+	pending map[*PodHistory]bool
 }
 
-// NewTracker starts with the pods that are already waiting for a node.
+// NewTracker starts with no histories. Each begins when something happens to its pod.
 func NewTracker(view event.View) *Tracker {
-	t := &Tracker{
+	return &Tracker{
 		view:    view,
 		byPod:   make(map[cluster.Key]*PodHistory, cluster.TypicalPodsPerNode),
 		missing: make(map[event.Replica][]*PodHistory, cluster.TypicalPodsPerNode),
+		pending: map[*PodHistory]bool{},
 	}
-	for pod := range view.Initial().PendingPods() {
+}
+
+// TrackPendingPods begins the histories of the pods that have waited for a node since before the plan.
+func (t *Tracker) TrackPendingPods() {
+	for pod := range t.view.State().PendingPods() {
 		if !pod.Terminating() {
 			t.track(pod)
 		}
 	}
-	return t
 }
+
+// Pending yields, in no particular order, the histories whose pod has no node and was made or changed by the plan.
+func (t *Tracker) Pending() iter.Seq[*PodHistory] { return maps.Keys(t.pending) }
 
 // All returns the histories in the order in which they began.
 func (t *Tracker) All() []*PodHistory { return t.all }

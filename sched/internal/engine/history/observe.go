@@ -63,6 +63,9 @@ func (t *Tracker) podChanged(before, after *cluster.Pod) {
 		return
 	}
 	h := t.byPod[before.Key()]
+	if h == nil && before.NodeName == "" && before.Active() {
+		h = t.track(before)
+	}
 	if h == nil {
 		return
 	}
@@ -70,10 +73,21 @@ func (t *Tracker) podChanged(before, after *cluster.Pod) {
 	if !h.Gone {
 		h.Current = after
 	}
+	if before.NodeName == "" {
+		t.updatePending(h)
+	}
 	// A new message from the scheduler does not mean that the plan has affected the pod.
 	onlyMessage := after != nil && after.NodeName == "" && after.Message != before.Message
 	if !onlyMessage {
 		h.FirstWrite = cmp.Or(h.FirstWrite, t.view.Writes())
+	}
+}
+
+func (t *Tracker) updatePending(h *PodHistory) {
+	if !h.Gone && h.Current.NodeName == "" {
+		t.pending[h] = true
+	} else {
+		delete(t.pending, h)
 	}
 }
 
@@ -86,6 +100,7 @@ func (t *Tracker) podCreated(e event.PodCreated) {
 		h.FirstWrite = t.view.Writes()
 		h.AlreadyDue = namesake != nil && namesake.Terminating()
 		h.Precedent = e.Precedent
+		t.updatePending(h)
 		return
 	}
 	t.stopMissing(replica, h)
@@ -99,6 +114,7 @@ func (t *Tracker) podCreated(e event.PodCreated) {
 	h.ReadyAt = 0
 	h.FeasibleNodes = 0
 	h.UnknownReason = ""
+	t.updatePending(h)
 }
 
 func (t *Tracker) stopMissing(replica event.Replica, h *PodHistory) {
