@@ -69,10 +69,7 @@ func (a *app) readInput(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if err == nil && int64(len(data)) > limit {
-		err = fmt.Errorf("it is larger than the limit of %s", text.Bytes(limit))
-	}
+	data, err := text.ReadAll(file, limit)
 	if err != nil {
 		return nil, readError(path, err)
 	}

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"k8s.io/client-go/util/homedir"
+
+	"github.com/foredrain/foredrain/internal/text"
 )
 
 // The environment variables that kubectl reads.
@@ -75,10 +77,22 @@ func Load(flag string) (File, error) {
 }
 
 func (f *File) read() (err error) {
-	f.Data, err = os.ReadFile(f.Path)
+	f.Data, err = readFile(f.Path)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		return failed.Err
 	}
-	f.Preferences, err = Parse(f.Data)
+	if err == nil {
+		f.Preferences, err = Parse(f.Data)
+	}
 	return err
+}
+
+func readFile(path string) ([]byte, error) {
+	const maxBytes = 8 << 20
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return text.ReadAll(file, maxBytes)
 }

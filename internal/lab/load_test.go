@@ -3,6 +3,7 @@ package lab_test
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -177,5 +178,22 @@ func TestAliasExpansionIsLimited(t *testing.T) {
 	_, err := loadSample(t, func(string) string { return "version: 1\ntitle: t\ntasks: " + tasks })
 	if err == nil || !strings.Contains(err.Error(), "up to 100,000 values") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestALabsFilesAreLimited(t *testing.T) {
+	_, err := loadSample(t, func(file string) string { return file + strings.Repeat("\n", 1<<20) })
+	if err == nil || !strings.Contains(err.Error(), "may hold up to 1Mi") {
+		t.Errorf("with a large file, got %v", err)
+	}
+	dir := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(dir, "lab.yaml"), []byte(sampleLab), 0o644))
+	for i := range 200 {
+		check(t, os.WriteFile(filepath.Join(dir, strconv.Itoa(i)+".yaml"), nil, 0o644))
+	}
+	folder, err := labtest.Catalog().Find(dir)
+	check(t, err)
+	if _, err := folder.Load(lab.Offline()); err == nil || !strings.Contains(err.Error(), "up to 200 files") {
+		t.Errorf("with many files, got %v", err)
 	}
 }

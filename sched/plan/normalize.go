@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/foredrain/foredrain/internal/grammar"
 	"github.com/foredrain/foredrain/internal/text"
 )
 
@@ -28,7 +30,39 @@ func (p Plan) Normalize() (Plan, error) {
 		normalized[i].Action = action
 		normalized[i].Command = NewStep(action).Command
 	}
+	if err := normalized.checkTotals(); err != nil {
+		return nil, err
+	}
 	return normalized, nil
+}
+
+// checkTotals refuses a plan whose steps are each within their limits, but too much together.
+func (p Plan) checkTotals() error {
+	const (
+		// longestPlan is where the simulator's clock stops.
+		longestPlan = 10 * grammar.LongestInterval
+		// maxAddedNodes is four times the largest cluster that Kubernetes supports.
+		maxAddedNodes = 20_000
+	)
+	var waited time.Duration
+	added := 0
+	for _, step := range p {
+		switch action := step.Action.(type) {
+		case Sleep:
+			waited += action.Duration
+		case Reboot:
+			waited += action.Away
+		case AddNode:
+			added += min(action.Count, maxAddedNodes) // the simulator refuses such a step, and says why
+		}
+		switch {
+		case waited > longestPlan:
+			return errors.New("a plan may last up to 100 years; shorten its sleeps and reboots")
+		case added > maxAddedNodes:
+			return fmt.Errorf("a plan may add up to %s nodes; lower its counts", text.Number(maxAddedNodes))
+		}
+	}
+	return nil
 }
 
 // normalizeAction parses the action's own command, so that what is simulated

@@ -2,6 +2,7 @@
 package kustomize
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -51,8 +52,18 @@ type localFiles struct {
 }
 
 func (f *localFiles) ReadFile(path string) ([]byte, error) {
-	data, err := f.FileSystem.ReadFile(path)
+	const maxBytes = 256 << 20 // as for apply -f
+	file, err := f.Open(path)
 	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := text.ReadAll(file, maxBytes)
+	if err != nil {
+		err = fmt.Errorf("cannot read %s: %w", path, err)
+		if errors.As(err, new(text.TooLargeError)) {
+			f.refused = err
+		}
 		return nil, err
 	}
 	isKustomization := slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))

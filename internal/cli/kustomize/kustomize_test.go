@@ -1,10 +1,12 @@
 package kustomize
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -43,5 +45,16 @@ func TestNothingIsFetched(t *testing.T) {
 		if strings.Contains(fmt.Sprint(err), "is not fetched") != refused || (!refused && err != nil) {
 			t.Errorf("%s: got %v", kustomization, err)
 		}
+	}
+}
+
+func TestAHugeFileIsRefused(t *testing.T) {
+	folder := t.TempDir()
+	err := os.CopyFS(folder, fstest.MapFS{"kustomization.yaml": {Data: []byte("resources: [a.yaml]")}, "a.yaml": {}})
+	if err := errors.Join(err, os.Truncate(filepath.Join(folder, "a.yaml"), 257<<20)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Build(folder); !strings.Contains(fmt.Sprint(err), "a.yaml: it is larger than the limit of 256Mi") {
+		t.Errorf("got %v", err)
 	}
 }

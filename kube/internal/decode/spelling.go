@@ -69,10 +69,11 @@ var ErrMisspeltKind = errors.New("a kind must be spelt exactly")
 // CheckKind fails for a kind that is a built-in one but for its case, width or punctuation, such as "pod".
 func CheckKind(meta metav1.TypeMeta) error {
 	letters := strings.TrimFunc(norm.NFKC.String(meta.Kind), func(r rune) bool { return !unicode.IsLetter(r) })
-	kind, known := cluster.ParseKind(strings.ToLower(letters))
-	if !known || meta.Kind == kind.String() || !strings.EqualFold(letters, kind.String()) ||
-		meta.APIVersion != kind.GroupVersionKind().GroupVersion().String() {
-		return nil
+	for kind := range cluster.AllKinds() {
+		misspelt := strings.EqualFold(letters, kind.String()) && meta.Kind != kind.String()
+		if misspelt && meta.APIVersion == kind.GroupVersionKind().GroupVersion().String() {
+			return fmt.Errorf("%w: write %s, not %q", ErrMisspeltKind, kind, meta.Kind)
+		}
 	}
-	return fmt.Errorf("%w: write %s, not %q", ErrMisspeltKind, kind, meta.Kind)
+	return nil
 }

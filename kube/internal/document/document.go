@@ -21,6 +21,10 @@ const (
 	maxHeldSize = 2 << 30
 	// MaxListDepth bounds lists inside lists.
 	MaxListDepth = 8
+	// These bound the blank lines, comments and the like between two objects, so that an endless
+	// stream of them ends soon. The logs in kubectl cluster-info dump do not count.
+	maxBytesWithoutObject = 128 << 20
+	maxLinesWithoutObject = 1_000_000
 )
 
 // Object is one object that is not a list.
@@ -79,6 +83,8 @@ type chunk struct {
 	itemsAt, itemLines int
 }
 
+func (c chunk) mayBeObject() bool { return bytes.IndexByte(c.text, ':') >= 0 }
+
 // outcome is what a chunk turned out to be.
 type outcome uint8
 
@@ -109,9 +115,12 @@ type reader[T any] struct {
 
 func (r *reader[T]) read(stream io.Reader, firstLine int) error {
 	queue := queue[chunk, result[T]]{work: r.prepare, use: r.deliver}
-	scanner := scanner{
-		lines: newLines(stream, firstLine, r.Diagnostic),
-		emit:  func(c chunk) error { return queue.add(c, len(c.text)) },
+	scanner := scanner{lines: newLines(stream, firstLine, r.Diagnostic)}
+	scanner.emit = func(c chunk) error {
+		if c.mayBeObject() {
+			scanner.sinceObject = extent{}
+		}
+		return queue.add(c, len(c.text))
 	}
 	scanErr := scanner.scan()
 	if err := queue.finish(); err != nil {

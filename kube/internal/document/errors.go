@@ -3,6 +3,8 @@ package document
 import (
 	"errors"
 	"fmt"
+
+	"github.com/foredrain/foredrain/internal/text"
 )
 
 // Errors for a stream that holds no usable data.
@@ -22,7 +24,9 @@ var ErrListsTooDeep = fmt.Errorf("lists are nested more than %d deep", MaxListDe
 
 var (
 	errObjectTooBig = fmt.Errorf("one object is larger than the limit of %d MiB", MaxObjectSize>>20)
-	errPlainValue   = errors.New("expected a Kubernetes object, but found a plain value")
+	errNoObject     = fmt.Errorf("there is no object within the limit of %s lines or %d MiB",
+		text.Number(maxLinesWithoutObject), maxBytesWithoutObject>>20)
+	errPlainValue = errors.New("expected a Kubernetes object, but found a plain value")
 )
 
 // Error is an error at a line of the text.

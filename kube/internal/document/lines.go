@@ -39,8 +39,12 @@ type lines struct {
 	number  int
 	midLine bool
 	inLog   bool
-	err     error
+	// sinceObject is how much has been read since the last object, logs aside.
+	sinceObject extent
+	err         error
 }
+
+type extent struct{ lines, bytes int }
 
 func newLines(stream io.Reader, number int, diagnostic func(string)) *lines {
 	if diagnostic == nil {
@@ -72,6 +76,15 @@ func (l *lines) readPart() []byte {
 	part, err := l.source.ReadSlice('\n')
 	if !errors.Is(err, bufio.ErrBufferFull) {
 		l.err = err
+	}
+	if !l.inLog {
+		l.sinceObject.bytes += len(part)
+		if err == nil {
+			l.sinceObject.lines++
+		}
+	}
+	if l.sinceObject.lines > maxLinesWithoutObject || l.sinceObject.bytes > maxBytesWithoutObject {
+		l.err = errNoObject
 	}
 	return part
 }

@@ -147,12 +147,13 @@ func (l *loader) openZip(f file) (*zip.Reader, error) {
 		l.stored += max(0, info.Size()-headSize)
 		return zip.NewReader(f.onDisk, info.Size())
 	}
-	data, err := io.ReadAll(io.LimitReader(f.data, maxZipInMemory+1))
+	data, err := io.ReadAll(io.LimitReader(f.data, int64(l.most.zipInMemory)+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > maxZipInMemory {
-		return nil, overLimit("%d GiB for a zip in a pipe or another archive; save it as a file", maxZipInMemory>>30)
+	if len(data) > l.most.zipInMemory {
+		return nil, overLimit("%d GiB for a zip in a pipe or another archive; save it as a file",
+			l.most.zipInMemory>>30)
 	}
 	return zip.NewReader(bytes.NewReader(data), int64(len(data)))
 }

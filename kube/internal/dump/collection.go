@@ -13,12 +13,15 @@ import (
 
 // collection gathers objects from any number of files. Their order has no effect.
 type collection struct {
+	most    limits
 	builder *cluster.Builder
 	// versions has the resourceVersion of each object in the builder.
 	versions      map[cluster.Object]uint64
 	readings      map[cluster.Key]decode.Reading
 	latest        time.Time
 	serverVersion string
+	// repeats counts the objects that came again with the same resourceVersion, and usage with the same time.
+	repeats int
 
 	// collected marks the kinds that were evidently asked for.
 	collected map[cluster.Kind]bool
@@ -34,8 +37,9 @@ type collection struct {
 	skipped []string
 }
 
-func newCollection() *collection {
+func newCollection(most limits) *collection {
 	return &collection{
+		most:       most,
 		builder:    cluster.Empty().Edit(),
 		versions:   map[cluster.Object]uint64{},
 		readings:   map[cluster.Key]decode.Reading{},
@@ -55,10 +59,14 @@ func (c *collection) add(it item) error {
 	if it.object != nil {
 		c.addObject(it.object, it.resourceVersion)
 	}
-	if len(c.versions)+len(c.readings) > maxObjects {
-		return overLimit("%s objects", text.Number(maxObjects))
+	switch distinct := len(c.versions) + len(c.readings); {
+	case distinct > c.most.objects:
+		return overLimit("%s objects", text.Number(c.most.objects))
+	case c.repeats > freeRepeats+maxRepeats*distinct:
+		return overLimit("%d repeats of each object; check that the input has an end", maxRepeats)
+	default:
+		return nil
 	}
-	return nil
 }
 
 func (c *collection) addObject(object cluster.Object, resourceVersion uint64) {
@@ -66,6 +74,9 @@ func (c *collection) addObject(object cluster.Object, resourceVersion uint64) {
 	c.collected[ref.Kind] = true
 	if old := c.builder.Get(ref); old != nil {
 		order := cmp.Compare(resourceVersion, c.versions[identity(old)])
+		if order == 0 {
+			c.repeats++
+		}
 		if order < 0 || (order == 0 && !supersedes(object, old)) {
 			return
 		}
@@ -102,6 +113,9 @@ func supersedes(next, old cluster.Object) bool {
 
 func (c *collection) addReading(next decode.Reading) {
 	old, known := c.readings[next.Key]
+	if known && next.At.Equal(old.At) {
+		c.repeats++
+	}
 	order := cmp.Or(
 		next.At.Compare(old.At),
 		cmp.Compare(next.MilliCPU, old.MilliCPU),

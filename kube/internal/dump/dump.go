@@ -42,8 +42,12 @@ type loader struct {
 // Load reads its inputs as one cluster. A recording that is the only input
 // keeps its moments; beside other inputs, only its last is used.
 func Load(ctx context.Context, inputs []Input, options Options) (*recording.Recording, error) {
-	l := &loader{collection: newCollection(), walked: map[string]bool{}}
-	l.limiter = &limiter{ctx: ctx, progress: func(bytes int64) {
+	return load(ctx, inputs, options, defaultLimits)
+}
+
+func load(ctx context.Context, inputs []Input, options Options, most limits) (*recording.Recording, error) {
+	l := &loader{collection: newCollection(most), walked: map[string]bool{}}
+	l.limiter = &limiter{ctx: ctx, maxFiles: most.files, progress: func(bytes int64) {
 		if options.Progress != nil {
 			options.Progress(bytes, len(l.versions))
 		}

@@ -17,11 +17,22 @@ const (
 	// freeExpansion is how much may be expanded before the ratio counts.
 	freeExpansion = 64 << 20
 	maxNesting    = 6
-	maxFiles      = 2_000_000
-	maxObjects    = 3_000_000
-	// maxZipInMemory bounds a zip that is not a file, because its index is at its end.
-	maxZipInMemory = 1 << 30
+	// These end an endless stream long before maxBytes would. A bundle can hold an object a few times,
+	// so maxRepeats is for each object, and freeRepeats is how many may come before that counts.
+	maxRepeats  = 10
+	freeRepeats = 50_000
 )
+
+// limits holds the rest, which take long to reach. Tests lower them.
+type limits struct {
+	files, objects int
+	// unusedInARow bounds the objects of other kinds in a file that the user has named.
+	unusedInARow int
+	// zipInMemory bounds a zip that is not a file, because its index is at its end.
+	zipInMemory int
+}
+
+var defaultLimits = limits{files: 2_000_000, objects: 3_000_000, unusedInARow: 1_000_000, zipInMemory: 1 << 30}
 
 var errLimit = errors.New("over the limit")
 
@@ -35,7 +46,7 @@ type limiter struct {
 	progress func(stored int64)
 	// stored counts the bytes read from files, and expanded those that come out of decompressors.
 	stored, expanded int64
-	files            int
+	files, maxFiles  int
 }
 
 func (l *limiter) check() error {
@@ -44,8 +55,8 @@ func (l *limiter) check() error {
 		return overLimit("%d GiB of input", maxBytes>>30)
 	case l.expanded > freeExpansion+maxExpansion*l.stored:
 		return overLimit("%d-fold expansion; if the archive is sound, unpack it first", maxExpansion)
-	case l.files > maxFiles:
-		return overLimit("%s files", text.Number(maxFiles))
+	case l.files > l.maxFiles:
+		return overLimit("%s files", text.Number(l.maxFiles))
 	default:
 		return l.ctx.Err()
 	}

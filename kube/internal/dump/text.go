@@ -30,6 +30,8 @@ type textFile struct {
 	useful  bool
 	// nonObjects counts the documents of other sorts that came before any object.
 	nonObjects int
+	// unusedInARow counts the latest objects, of which none has been of use.
+	unusedInARow int
 	// saysNone is set by an empty list that names no kind, or by kubectl saying so.
 	saysNone bool
 	// kubectlError is the first of kubectl's error messages in the file.
@@ -97,6 +99,14 @@ func (t *textFile) use(it item) error {
 		return nil
 	}
 	t.objects++
+	t.unusedInARow++
+	if it.object != nil || it.reading != nil {
+		t.unusedInARow = 0
+	}
+	if t.required && t.unusedInARow > t.most.unusedInARow { // in a bundle, it may be an audit log
+		return overLimit("%s objects in a row that do not affect scheduling; leave them out",
+			text.Number(t.most.unusedInARow))
+	}
 	if it.object != nil {
 		t.found(cluster.RefOf(it.object).Kind)
 	}

@@ -166,3 +166,12 @@ func TestThePathMayBeAListAsInKUBECONFIG(t *testing.T) {
 		t.Errorf("the context is %q", connected.Context())
 	}
 }
+
+func TestAHugeKubeconfigIsRefusedUnread(t *testing.T) {
+	kubeconfig := kubeconfigOf(t, "")
+	check(t, os.Truncate(kubeconfig.Path, 65<<20))
+	_, err := Connect(t.Context(), kubeconfig, Options{})
+	if err == nil || !strings.Contains(err.Error(), "larger than the limit of 64Mi") {
+		t.Errorf("got %v", err)
+	}
+}

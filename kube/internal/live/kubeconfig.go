@@ -18,6 +18,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/foredrain/foredrain/internal/kuberc"
+	"github.com/foredrain/foredrain/internal/text"
 	"github.com/foredrain/foredrain/internal/text/suggest"
 	"github.com/foredrain/foredrain/kube/internal/api"
 )
@@ -86,7 +87,28 @@ func (k Kubeconfig) loader() clientcmd.ClientConfig {
 		rules.ExplicitPath = ""
 		rules.Precedence = filepath.SplitList(k.Path)
 	}
-	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &k.overrides)
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(limitedRules{rules}, &k.overrides)
+}
+
+// limitedRules refuses the files that client-go would read until memory runs out.
+type limitedRules struct {
+	*clientcmd.ClientConfigLoadingRules
+}
+
+func (r limitedRules) Load() (*clientcmdapi.Config, error) {
+	const maxBytes = 64 << 20
+	null, _ := os.Stat(os.DevNull) // KUBECONFIG=/dev/null is a way to say "none"
+	for _, path := range r.GetLoadingPrecedence() {
+		info, err := os.Stat(path)
+		switch {
+		case err != nil, os.SameFile(info, null), path == os.DevNull: // client-go deals with these
+		case info.Size() > maxBytes:
+			return nil, fmt.Errorf("%s: %w", path, text.TooLargeError{Limit: maxBytes})
+		case info.Mode()&fs.ModeDevice != 0:
+			return nil, fmt.Errorf("%s is a device; name a file", path)
+		}
+	}
+	return r.ClientConfigLoadingRules.Load()
 }
 
 // absolutePath returns Path as a value for $KUBECONFIG that works from any folder.

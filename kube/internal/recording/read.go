@@ -52,14 +52,21 @@ type reader struct {
 	hasHeader bool
 	// unfinished is set while there are lines, or part of one, after the last moment.
 	unfinished bool
+	// searched is how much of the present line has no line break. Searching that again after
+	// each read would take minutes on a long line.
+	searched int
 }
 
 // wholeLines is a bufio.SplitFunc that leaves out a last line that was cut short.
 func (r *reader) wholeLines(data []byte, atEnd bool) (int, []byte, error) {
-	if end := bytes.IndexByte(data, '\n'); end >= 0 {
+	if found := bytes.IndexByte(data[r.searched:], '\n'); found >= 0 {
+		end := r.searched + found
+		r.searched = 0
 		return end + 1, data[:end], nil
 	}
+	r.searched = len(data)
 	if atEnd && json.Valid(data) { // it lacks only its line break
+		r.searched = 0
 		return len(data), data, nil
 	}
 	if atEnd && len(bytes.TrimSpace(data)) > 0 {
@@ -71,7 +78,8 @@ func (r *reader) wholeLines(data []byte, atEnd bool) (int, []byte, error) {
 func (r *reader) line(number int, data []byte) error {
 	switch {
 	case number > maxEntries:
-		return fmt.Errorf("the recording has more than the limit of %d lines; record for a shorter time", maxEntries)
+		return fmt.Errorf("the recording has more than the limit of %s lines; record for a shorter time",
+			text.Number(maxEntries))
 	case len(bytes.TrimSpace(data)) == 0:
 		return nil
 	case !r.hasHeader:
