@@ -46,6 +46,7 @@ func (b *bench) measureBoard(ctx context.Context) (err error) {
 		ratio := b.boardLoadTime.Seconds() / b.rawListTime.Seconds()
 		report("  against the bare list (target: at most 2)", "%.1f times", ratio)
 	}
+	fmt.Println("  (target for its peak memory: 145 MB at 1,000 nodes, and 568 MB at 5,000)")
 	return errors.Join(measureIdle(ctx, "foredrain", board), b.measureChurn(ctx, board))
 }
 

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,6 +22,7 @@ import (
 	"github.com/foredrain/foredrain/internal/progress"
 	"github.com/foredrain/foredrain/kube/internal/decode"
 	"github.com/foredrain/foredrain/kube/internal/document"
+	"github.com/foredrain/foredrain/kube/internal/parallel"
 )
 
 // Item is an object in its compact form, and the version that it was read at.
@@ -60,15 +63,12 @@ func noteUnlisted(ctx context.Context, resource string) (listed func()) {
 	}
 }
 
-func (c *Client) listPages(ctx context.Context, kind cluster.Kind) ([]Item, string, error) {
-	var items []Item
+func (c *Client) listPages(ctx context.Context, kind cluster.Kind) (items []Item, resourceVersion string, _ error) {
 	query := c.firstPage()
 	for {
-		meta, err := c.scan(ctx, c.pathOf(kind, ""), query, func(object encoded) error {
-			item, err := c.compact(ctx, kind, object)
+		meta, err := c.listPage(ctx, kind, query, func(item Item) {
 			items = append(items, item)
 			progress.Update(ctx, func(s *progress.Status) { s.Objects++ })
-			return err
 		})
 		if err != nil {
 			return nil, "", err
@@ -78,6 +78,42 @@ func (c *Client) listPages(ctx context.Context, kind cluster.Kind) ([]Item, stri
 		}
 		query.Set("continue", meta.Continue)
 	}
+}
+
+// itemBuffers hold objects while they wait to be decoded. New ones would double a list's garbage.
+var itemBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// listPage decodes a page's objects on all cores while more arrive, and passes them on in their order.
+func (c *Client) listPage(
+	ctx context.Context, kind cluster.Kind, query url.Values, each func(Item),
+) (metav1.ListMeta, error) {
+	type waiting struct {
+		buffer   *[]byte
+		protobuf bool
+	}
+	type decoded struct {
+		item Item
+		err  error
+	}
+	queue := parallel.Queue[waiting, decoded]{
+		Work: func(object waiting) decoded {
+			defer itemBuffers.Put(object.buffer)
+			item, err := c.compact(ctx, kind, encoded{data: *object.buffer, protobuf: object.protobuf})
+			return decoded{item: item, err: err}
+		},
+		Use: func(result decoded) error {
+			if result.err == nil {
+				each(result.item)
+			}
+			return result.err
+		},
+	}
+	meta, scanErr := c.scan(ctx, c.pathOf(kind, ""), query, func(object encoded) error {
+		buffer, _ := itemBuffers.Get().(*[]byte)
+		*buffer = append((*buffer)[:0], object.data...)
+		return queue.Add(waiting{buffer: buffer, protobuf: object.protobuf}, len(object.data))
+	})
+	return meta, cmp.Or(queue.Finish(), scanErr) // the queue's error lies earlier in the list
 }
 
 // listsFromCache is the release from which a whole, current list comes from the
@@ -139,6 +175,7 @@ func (c *Client) compact(ctx context.Context, kind cluster.Kind, object encoded)
 		return Item{}, fmt.Errorf("%w: %w", ErrUndecodable, err)
 	}
 	if object.protobuf {
+		defer decode.Recycle(api)
 		numbered := decode.UnknownProtobufFields(kind, object.data)
 		if len(numbered) > 0 {
 			decode.MarkUnknownFields(api, c.nameFields(ctx, cluster.RefOf(api), numbered))

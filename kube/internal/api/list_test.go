@@ -139,3 +139,25 @@ func FuzzProtobuf(f *testing.F) {
 		})
 	})
 }
+
+func TestALongListKeepsItsOrderAndEachPodsOwnFields(t *testing.T) {
+	pods := make([]corev1.Pod, 2000) // several batches for the decoders
+	for i := range pods {
+		pods[i] = fullPod(fmt.Sprint("pod-", i))
+		pods[i].Spec.Containers[0].Image = fmt.Sprint("web:", i)
+		pods[i].Status.ContainerStatuses = pods[i].Status.ContainerStatuses[:i%2]
+	}
+	client := clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
+		serveProtobuf(w, protobufList(metav1.ListMeta{}, pods...))
+	})
+	items, _, err := client.List(t.Context(), cluster.KindPod)
+	if err != nil || len(items) != len(pods) {
+		t.Fatalf("got %d pods and %v", len(items), err)
+	}
+	for i, item := range items {
+		ownImage := item.Object.(*cluster.Pod).Spec.Containers[0].Image == fmt.Sprint("web:", i)
+		if want := cluster.NewPod(&pods[i]); !ownImage || !cluster.Same(item.Object, want) {
+			t.Fatalf("got %+v, want %+v", item.Object, want)
+		}
+	}
+}

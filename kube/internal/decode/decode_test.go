@@ -59,3 +59,31 @@ func TestSkippingFieldsLosesNothingThatASnapshotKeeps(t *testing.T) {
 		}
 	}
 }
+
+func TestRecyclingAPodLeavesItsCompactFormAlone(t *testing.T) {
+	var compacted []cluster.Object
+	for seed := range int64(20) {
+		data, _ := fullPod(seed).Marshal()
+		api, err := decode.ProtobufForSnapshot(cluster.KindPod, data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pod, _ := cluster.Compact(api)
+		decode.Recycle(api)
+		compacted = append(compacted, pod)
+	}
+	for seed, pod := range compacted {
+		got := cluster.ToAPI(pod).(*corev1.Pod)
+		data, _ := fullPod(int64(seed)).Marshal()
+		fresh, err := decode.Protobuf(cluster.KindPod, data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// Equal specs are one object, so a damaged one would be in want too. Its digest would not match, though.
+		want, _ := cluster.Compact(fresh)
+		again, _ := cluster.Compact(got)
+		if !cluster.Same(pod, want) || again.(*cluster.Pod).Spec != pod.(*cluster.Pod).Spec {
+			t.Errorf("seed %d: %s", seed, diff.Diff(fresh, got))
+		}
+	}
+}

@@ -52,12 +52,36 @@ func ProtobufForSnapshot(kind cluster.Kind, data []byte) (cluster.APIObject, err
 		return nil, fmt.Errorf("%s: %w", kind, err)
 	}
 	*buffer = filtered
+	if kind == cluster.KindPod {
+		pod, _ := emptyPods.Get().(*corev1.Pod)
+		return unmarshalProtobuf(kind, filtered, pod)
+	}
 	return Protobuf(kind, filtered)
+}
+
+var emptyPods = sync.Pool{New: func() any { return new(corev1.Pod) }}
+
+// Recycle takes back what ProtobufForSnapshot returned, once it has been compacted. A compact pod refers to
+// neither the API pod nor the four slices that are kept here, which are a third of a list's garbage.
+func Recycle(object cluster.APIObject) {
+	if pod, ok := object.(*corev1.Pod); ok {
+		*pod = corev1.Pod{
+			Spec: corev1.PodSpec{Containers: pod.Spec.Containers[:0], Volumes: pod.Spec.Volumes[:0]},
+			Status: corev1.PodStatus{
+				Conditions:        pod.Status.Conditions[:0],
+				ContainerStatuses: pod.Status.ContainerStatuses[:0],
+			},
+		}
+		emptyPods.Put(pod)
+	}
 }
 
 // Protobuf decodes a whole object, which does not refer to data.
 func Protobuf(kind cluster.Kind, data []byte) (cluster.APIObject, error) {
-	object := kind.New()
+	return unmarshalProtobuf(kind, data, kind.New())
+}
+
+func unmarshalProtobuf(kind cluster.Kind, data []byte, object cluster.APIObject) (cluster.APIObject, error) {
 	message, _ := object.(interface{ Unmarshal([]byte) error })
 	if err := message.Unmarshal(data); err != nil {
 		return nil, fmt.Errorf("%s: %w", kind, err)

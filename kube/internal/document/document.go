@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/foredrain/foredrain/kube/internal/parallel"
 )
 
 // The limits of one stream.
@@ -114,16 +116,16 @@ type reader[T any] struct {
 }
 
 func (r *reader[T]) read(stream io.Reader, firstLine int) error {
-	queue := queue[chunk, result[T]]{work: r.prepare, use: r.deliver}
+	queue := parallel.Queue[chunk, result[T]]{Work: r.prepare, Use: r.deliver}
 	scanner := scanner{lines: newLines(stream, firstLine, r.Diagnostic)}
 	scanner.emit = func(c chunk) error {
 		if c.mayBeObject() {
 			scanner.sinceObject = extent{}
 		}
-		return queue.add(c, len(c.text))
+		return queue.Add(c, len(c.text))
 	}
 	scanErr := scanner.scan()
-	if err := queue.finish(); err != nil {
+	if err := queue.Finish(); err != nil {
 		return err // it lies earlier in the text
 	}
 	return scanErr

@@ -18,6 +18,8 @@ type tracker struct {
 	*Cluster
 	// changed holds a signal while the builder differs from the last snapshot.
 	changed chan struct{}
+	// loaded holds a signal once the pods have loaded, or all kinds have. That is not kept waiting.
+	loaded chan struct{}
 
 	mu      sync.Mutex
 	builder *cluster.Builder
@@ -38,6 +40,7 @@ func (c *Cluster) Watch(ctx context.Context) <-chan *cluster.Snapshot {
 		builder:  cluster.Empty().Edit(),
 		gaps:     map[cluster.Kind]watchGap{},
 		changed:  make(chan struct{}, 1),
+		loaded:   make(chan struct{}, 1),
 		returned: make(chan struct{}),
 	}
 	for kind := range cluster.AllKinds() {
@@ -75,7 +78,7 @@ func (t *tracker) publish(ctx context.Context, snapshots chan *cluster.Snapshot)
 			latest := t.snapshot()
 			snapshots <- latest
 			published = time.Now()
-			sleep(ctx, t.timing.betweenSnapshots(latest.Totals().Pods), nil)
+			sleep(ctx, t.timing.betweenSnapshots(latest.Totals().Pods), t.loaded)
 		}
 	}
 }
@@ -106,9 +109,11 @@ func (t *tracker) snapshot() *cluster.Snapshot {
 	return snapshot
 }
 
-func (t *tracker) markChanged() {
+func (t *tracker) markChanged() { signal(t.changed) }
+
+func signal(to chan<- struct{}) {
 	select {
-	case t.changed <- struct{}{}:
+	case to <- struct{}{}:
 	default:
 	}
 }
@@ -123,8 +128,13 @@ func (t *tracker) edit(change func() bool) {
 }
 
 // put stores even an equal object, so that the snapshot and the informer share one copy.
+// A first list is not published in parts: laying each out would only delay the whole.
 func (t *tracker) put(object cluster.Object) {
-	t.edit(func() bool { return !cluster.Same(t.builder.Put(object), object) })
+	kind, _ := cluster.KindOf(object)
+	t.edit(func() bool {
+		old := t.builder.Put(object)
+		return t.builder.Coverage(kind) != cluster.Loading && !cluster.Same(old, object)
+	})
 }
 
 func (t *tracker) remove(object cluster.Object) {
@@ -141,6 +151,9 @@ func (t *tracker) setCoverage(kind cluster.Kind, coverage cluster.Coverage) {
 	t.edit(func() bool {
 		before := t.builder.Coverage(kind)
 		t.builder.SetCoverage(kind, coverage)
+		if before == cluster.Loading && (kind == cluster.KindPod || !t.builder.Loading()) {
+			signal(t.loaded)
+		}
 		return before != coverage
 	})
 }

@@ -215,3 +215,22 @@ func liveHeap() int {
 	runtime.ReadMemStats(&stats)
 	return int(stats.HeapAlloc)
 }
+
+func TestTheLoadedClusterDoesNotWaitForTheNextTurn(t *testing.T) {
+	s := newServer(t)
+	s.put(node("n1"))
+	s.put(pod("web", "n1", 100))
+	release := make(chan struct{})
+	s.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/api/v1/pods" {
+			<-release
+		}
+		s.ServeHTTP(w, r)
+	})
+	c := s.connect(t, Options{})
+	c.timing.publish = time.Hour
+	b := open(t, c)
+	b.await("a first snapshot", (*cluster.Snapshot).Loading)
+	close(release)
+	b.await("the pod", func(s *cluster.Snapshot) bool { return !s.Loading() && s.Pods().Len() == 1 })
+}

@@ -1,4 +1,5 @@
-package document
+// Package parallel decodes a stream's objects on all cores, and keeps their order.
+package parallel
 
 import (
 	"runtime"
@@ -11,12 +12,12 @@ import (
 // bytesPerWorker is enough input to be worth a goroutine.
 const bytesPerWorker = 128 << 10
 
-// queue runs work on all cores, and passes the results to use in order, on its caller's goroutine.
+// Queue runs Work on all cores, and passes the results to Use in order, on its caller's goroutine.
 // The workers have one batch while the caller uses the previous one and gathers the next.
-// Once use has failed, it is not called again.
-type queue[In, Out any] struct {
-	work func(In) Out
-	use  func(Out) error
+// Once Use has failed, it is not called again.
+type Queue[In, Out any] struct {
+	Work func(In) Out
+	Use  func(Out) error
 
 	batch     []In
 	batchSize int
@@ -26,7 +27,8 @@ type queue[In, Out any] struct {
 	err     error
 }
 
-func (q *queue[In, Out]) add(item In, size int) error {
+// Add takes an item of so many bytes. It returns the first error of Use, which is about an earlier item.
+func (q *Queue[In, Out]) Add(item In, size int) error {
 	const overhead = 256
 	q.batch = append(q.batch, item)
 	q.batchSize += size + overhead
@@ -36,25 +38,26 @@ func (q *queue[In, Out]) add(item In, size int) error {
 	return q.err
 }
 
-func (q *queue[In, Out]) finish() error {
+// Finish uses the items that are left, and returns the first error of Use.
+func (q *Queue[In, Out]) Finish() error {
 	q.advance() // starts the last batch
 	q.advance() // uses it
 	return q.err
 }
 
 // advance waits for the workers, gives them the next batch, and uses their results.
-func (q *queue[In, Out]) advance() {
-	_ = q.workers.Wait() // work's errors are in its results, so that the earliest is reported
+func (q *Queue[In, Out]) advance() {
+	_ = q.workers.Wait() // Work's errors are in its results, so that the earliest is reported
 	finished := q.results
 	q.startBatch()
 	for _, result := range finished {
 		if q.err == nil {
-			q.err = q.use(result)
+			q.err = q.Use(result)
 		}
 	}
 }
 
-func (q *queue[In, Out]) startBatch() {
+func (q *Queue[In, Out]) startBatch() {
 	batch := q.batch
 	results := make([]Out, len(batch))
 	workers := min(len(batch), 1+q.batchSize/bytesPerWorker, runtime.GOMAXPROCS(0))
@@ -62,7 +65,7 @@ func (q *queue[In, Out]) startBatch() {
 		q.workers.Go(func() error {
 			defer crash.Notice()
 			for i := first; i < len(batch); i += workers {
-				results[i] = q.work(batch[i])
+				results[i] = q.Work(batch[i])
 			}
 			return nil
 		})
