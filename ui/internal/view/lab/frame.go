@@ -60,12 +60,8 @@ func (p *Pane) Mouse(event pane.Mouse) {
 
 // Draw implements pane.Pane.
 func (p *Pane) Draw(canvas draw.Canvas) {
-	canvas = canvas.Sub(
-		0,
-		0,
-		canvas.Width(),
-		len(p.rendered.lines)+frameHeight,
-	) // beside the board it has rows to spare
+	height := min(len(p.rendered.lines)+frameHeight, canvas.Height()) // beside the board it has rows to spare
+	canvas = canvas.Sub(0, 0, canvas.Width(), height)
 	box := draw.Box{Canvas: canvas, Stroke: draw.Light, Role: themes.Match}
 	progress := p.progress()
 	inside := box.Draw(p.title(canvas.Width()-progress.Width()-6), progress)

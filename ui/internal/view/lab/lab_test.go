@@ -155,6 +155,12 @@ func TestEveryLabFitsTheScreen(t *testing.T) {
 	}
 }
 
+func TestAPageThatScrollsKeepsItsKeys(t *testing.T) {
+	board, _ := start(t, "capstone")
+	board.Press("i i i").Shows("Solution:", "i do it for me", ", . scroll").Lacks("Do: You run")
+	board.Press(", , ,").Shows("Do: You run", "i do it for me")
+}
+
 func TestThePaneSurvivesAnySize(t *testing.T) {
 	board, _ := start(t, "pod-affinity")
 	for _, size := range [][2]int{{1, 1}, {5, 4}, {12, 30}, {200, 3}, {40, 12}, {200, 50}} {
