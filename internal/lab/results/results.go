@@ -80,13 +80,16 @@ func NewAttempt(l *lab.Lab, mode store.Mode, progress store.Progress) Attempt {
 
 // Parse reads a student's file, however it was saved.
 func Parse(data []byte) (Student, error) {
+	const ask = `ask for the output of "lab report -o json"`
 	var student Student
 	err := json.Unmarshal([]byte(text.Decode(data)), &student)
 	switch {
 	case student.Kind == kind && student.APIVersion != report.APIVersion:
 		return Student{}, fmt.Errorf("it has the version %q; read it with a newer foredrain", student.APIVersion)
-	case err != nil || student.Kind != kind:
-		return Student{}, errors.New(`it is not a whole file of results; ask for the output of "lab report -o json"`)
+	case err != nil:
+		return Student{}, fmt.Errorf("it is not a whole file of results (%s); %s", text.WithoutGoTypes(err.Error()), ask)
+	case student.Kind != kind:
+		return Student{}, errors.New("it is not a file of results; " + ask)
 	case strings.TrimSpace(student.Name) == "":
 		return Student{}, errors.New(`it has no name; ask for a file that was written with --name`)
 	}

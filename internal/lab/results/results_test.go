@@ -25,7 +25,12 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 			t.Errorf("got %+v, %v", got, err)
 		}
 	}
-	if _, err := results.Parse(data[:len(data)-1]); err == nil {
-		t.Error("a file that is cut short is accepted")
+	for cause, damaged := range map[string]string{
+		"unexpected end": string(data[:len(data)-1]),
+		"labs":           strings.Replace(string(data), "[]", `"none"`, 1),
+	} {
+		if _, err := results.Parse([]byte(damaged)); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("got %v, want an error that says %q", err, cause)
+		}
 	}
 }
