@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/buildinfo"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -83,7 +84,22 @@ func build(target platform) (bundle, error) {
 		}
 		b.files = append(b.files, file{name: filepath.Base(path), mode: 0o644, data: data})
 	}
-	return b, nil
+	manual, err := readManual()
+	b.files = append(b.files, manual...)
+	return b, err
+}
+
+// readManual returns the files under docs, to which the README links.
+func readManual() (files []file, err error) {
+	err = fs.WalkDir(os.DirFS("."), "docs", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		files = append(files, file{name: path, mode: 0o644, data: data})
+		return err
+	})
+	return files, err
 }
 
 func compile(target platform) ([]byte, error) {

@@ -61,3 +61,16 @@ func TestKrewManifestPointsAtEachArchive(t *testing.T) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }
+
+func TestTheManualKeepsThePathsThatTheReadmeLinksTo(t *testing.T) {
+	t.Chdir("../../..")
+	files, err := readManual()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"docs/board.svg", "docs/guides/patch-a-pool.md"} {
+		if !slices.ContainsFunc(files, func(f file) bool { return f.name == name && len(f.data) > 0 }) {
+			t.Errorf("the manual lacks %s", name)
+		}
+	}
+}
