@@ -41,14 +41,14 @@ func Fixtures() []Fixture {
 			Summary: "a coach-ticket company's production cluster, on an ordinary day",
 			Discoveries: []Discovery{
 				{Node: "worker-a2", Shows: "a safe drain"},
-				{Node: "worker-c1", Shows: "a drain blocked by a budget"},
-				{Node: "worker-a1", Shows: "a pod stranded by its disk"},
+				{Node: "worker-c1", Shows: "a drain that a PDB blocks"},
+				{Node: "worker-a1", Shows: "a pod tied to its zone"},
 				{Node: "worker-b1", Shows: "a preemption"},
 			},
 		},
 		{
 			Name:    "rolling-drain",
-			Summary: "kubectl drains three of its nodes in turn: budgets pace it, and a database waits for its node",
+			Summary: "kubectl drains three of its nodes in turn: PDBs slow it down, and a database waits for its node",
 			Steps: []string{
 				"scale deploy/payments -n bookings --replicas 2",
 				"drain worker-a2 --ignore-daemonsets", "wait", "uncordon worker-a2",
@@ -80,7 +80,7 @@ func Find(name string) (Fixture, error) {
 		}
 		names = append(names, fixture.Name)
 	}
-	return Fixture{}, fmt.Errorf("there is no demo fixture %q%s", name, suggest.DidYouMean(name, slices.Values(names)))
+	return Fixture{}, fmt.Errorf("there is no demo cluster %q%s", name, suggest.DidYouMean(name, slices.Values(names)))
 }
 
 // Input returns the fixture as an input for kube.Load.

@@ -21,8 +21,8 @@ func TestDiscoveriesHoldAtEveryMoment(t *testing.T) {
 		"a safe drain": func(r *report.Report) bool {
 			return r.Verdict == report.Safe && has(r, "api-", report.Moved)
 		},
-		"a drain blocked by a budget": func(r *report.Report) bool { return has(r, "payments-", report.Blocked) },
-		"a pod stranded by its disk":  func(r *report.Report) bool { return has(r, "db-0", report.Pending) },
+		"a drain that a PDB blocks": func(r *report.Report) bool { return has(r, "payments-", report.Blocked) },
+		"a pod tied to its zone":    func(r *report.Report) bool { return has(r, "db-0", report.Pending) },
 		"a preemption": func(r *report.Report) bool {
 			isVictim := func(p report.Pod) bool { return p.From == "worker-b2" }
 			return has(r, "db-1", report.Moved) && slices.ContainsFunc(r.Pods, isVictim)

@@ -85,13 +85,13 @@ func renderFixtures(p report.Printer) string {
 		typeMeta
 		Fixtures []entry `json:"fixtures"`
 	}{typeMeta: ofKind("FixtureList")}
-	table := document.Table{Columns: []document.Column{{Title: "Fixture"}, {Title: "What it shows"}}}
+	table := document.Table{Columns: []document.Column{{Title: "Name"}, {Title: "What it shows"}}}
 	for _, fixture := range demo.Fixtures() {
 		list.Fixtures = append(list.Fixtures, entry{Name: fixture.Name, Summary: fixture.Summary})
 		table.Rows = append(table.Rows, document.Row{Cells: []string{fixture.Name, fixture.Summary}})
 	}
 	return render(p, list, func(d *document.Document) {
 		d.Table(table)
-		d.Footer("Open one with: foredrain demo FIXTURE. Their usage figures are made up.")
+		d.Footer("Open one with: foredrain demo NAME. Their usage figures are made up.")
 	})
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +16,8 @@ type labStartFlags struct {
 	boardFlags
 	live, restart bool
 }
+
+var errLabNeedsTerminal = errors.New("a lab needs a terminal; run the command again without a pipe or a redirect")
 
 func (a *app) labStartCommand() *cobra.Command {
 	var flags labStartFlags
@@ -64,7 +67,7 @@ func (a *app) openOfflineLab(ctx context.Context, folder lab.Folder, restart boo
 		return err
 	}
 	if !onTerminal(a.out) { // check this before --restart deletes the progress
-		return errNoTerminal
+		return errLabNeedsTerminal
 	}
 	saved, err := store.Open(folder, store.Offline)
 	if err != nil {
@@ -92,7 +95,7 @@ func (a *app) openLiveLab(ctx context.Context, folder lab.Folder, restart bool, 
 		return err
 	}
 	if !onTerminal(a.out) {
-		return errNoTerminal
+		return errLabNeedsTerminal
 	}
 	live, err := session.NewLive(ctx, site.Target, site.saved, restart)
 	if err != nil {

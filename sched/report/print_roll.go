@@ -60,11 +60,11 @@ func (d writer) writeRollTitle(r *Roll) {
 
 func rollDuration(r *Roll) string {
 	if len(r.Waves) == 0 {
-		return "none, since no wave gets through"
+		return "none, since no wave completes"
 	}
 	span := durations(r.Seconds, r.AtMostSeconds)
 	if r.Stuck != nil {
-		span += ", for the waves that get through"
+		span += ", for the waves that complete"
 	}
 	if !slices.ContainsFunc(r.Plan, isSleep) {
 		span += "; your own work on each node comes on top (see --maintenance)"

@@ -25,7 +25,7 @@ type Roll struct {
 	Run string `json:"-"`
 	// Upgrade is set if a cloud carries out the roll. The other fields are then on the worst order that was tried.
 	Upgrade *Upgrade `json:"upgrade,omitempty"`
-	// Stuck is set if no further wave gets through.
+	// Stuck is set if no further wave completes.
 	Stuck *StuckWave `json:"stuck,omitempty"`
 	// Findings are the reasons for the runbook's verdict, the worst first.
 	Findings []Finding `json:"findings"`

@@ -26,7 +26,7 @@ func script(steps plan.Plan, r *Report) string {
 // preamble points a script at the cluster that was previewed.
 func preamble(source Source, stopOnError bool) (lines []string) {
 	if source.Mode == cluster.Live.String() && contextOf(source) == "" {
-		lines = append(lines, "# That is no kubeconfig's context, so check which cluster kubectl talks to.")
+		lines = append(lines, "# The preview used no kubeconfig context, so check which cluster kubectl talks to.")
 	}
 	if source.Kubeconfig != "" {
 		lines = append(lines, "export KUBECONFIG="+text.Quote(source.Kubeconfig))

@@ -65,7 +65,7 @@ func (s *Shrink) Summary() string {
 	case s.To != "":
 		return text.Count(s.Add, "node") + " of type " + s.To + " can replace " + text.Number(len(s.Remove))
 	case len(s.Remove) == 0 && s.Verdict == Unknown:
-		return "it cannot be told whether a node can go"
+		return "it is unknown whether a node can go"
 	case len(s.Remove) == 0:
 		return "no node can go"
 	default:

@@ -40,10 +40,10 @@ func (t Target) Setup(dir string) (string, error) {
 	s.startNodes()
 	s.enableAddOns()
 	if spare := t.Lab.Site.ExtraNodes; len(spare) > 0 {
-		s.section("The lab is written for three nodes, so close the others.")
+		s.section("The lab is written for three nodes, so cordon the others.")
 		s.kubectl(append([]string{"cordon"}, spare...)...)
 	}
-	s.section("Make the lab.")
+	s.section("Create the lab's objects.")
 	s.kubectl("apply", "--server-side", "-f", namespaceFile)
 	var started []cluster.Ref
 	for _, step := range t.Lab.Setup.Plan() {

@@ -16,7 +16,7 @@ func TestAdviceIsAboutThePreview(t *testing.T) {
 	b.Press("A").Lacks("after the plan", "bookings/api").Press("esc")
 	b.Step(blockAPI).Press("A").Shows("after the plan", "bookings/api").Press("esc")
 	b.Press("R").Shows("after the plan", "Stuck at wave 1").Press("esc")
-	b.Press("W").Shows("Each from where the plan ends", "bookings/api").Press("enter")
+	b.Press("W").Shows("Each previewed alone, after the plan", "bookings/api").Press("enter")
 	if steps := b.State().Plan.Commands(); len(steps) != 3 || !slices.Contains(steps, "wait") {
 		t.Errorf("the survey's drain makes the plan %q", steps)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func TestANodesDetailsSayWhyItsAutoscalerKeepsIt(t *testing.T) {
-	const heading = "Whether it goes away"
+	const heading = "Can its autoscaler remove it?"
 	details := func(labels map[string]string) *boardtest.Board {
 		node := boardtest.Node("n1", "a")
 		node.Labels = labels

@@ -319,8 +319,8 @@ func withKnownTimes(t *testing.T) *boardtest.Board {
 }
 
 func TestThePreviewEndsWithTheImpact(t *testing.T) {
-	b := withKnownTimes(t).Shows("about 40 s, at most 2 min", "db 2→1 Ready, for good", "coredns 6→5 Ready for 12 s")
-	screen := b.Resize(80, 24).Shows("about 40 s", "db 2→1 Ready, for good").Text()
+	b := withKnownTimes(t).Shows("about 40 s, at most 2 min", "db 2→1 Ready, permanently", "coredns 6→5 Ready for 12 s")
+	screen := b.Resize(80, 24).Shows("about 40 s", "db 2→1 Ready, permanently").Text()
 	if strings.Index(screen, " impact ") < strings.Index(screen, " unchanged ") {
 		t.Errorf("the impact is not last:\n%s", screen)
 	}

@@ -152,7 +152,7 @@ func TestAFixKeepsEachVersionOfAFile(t *testing.T) {
 func TestOneKeyPutsAFixIntoThePlan(t *testing.T) {
 	b := open(t).Press("l l l r").Shows("fix: ")
 	wantVerdict(t, b, report.Unsafe)
-	if verdict := b.Press("a").Shows("The price: loses").State().Report().Verdict; verdict.Compare(report.Risky) > 0 {
+	if verdict := b.Press("a").Shows("Cost: loses").State().Report().Verdict; verdict.Compare(report.Risky) > 0 {
 		t.Fatalf("the fixed plan is %s\n%s", verdict, b.Text())
 	}
 	fixed := b.State().Plan.Commands()
@@ -243,7 +243,7 @@ func TestSurveyBadgesAgreeWithEachDrain(t *testing.T) {
 }
 
 func TestSurveyLeadsToAPreview(t *testing.T) {
-	b := open(t).Press("W").Shows("In the way").Press("enter")
+	b := open(t).Press("W").Shows("Causes").Press("enter")
 	wantVerdict(t, b, report.Unsafe)
 	b.Press("esc W b f").Shows("losing each zone", "eu-west-1c").Press("enter")
 	if steps := b.State().Plan; len(steps) != 1 || !strings.HasPrefix(steps[0].Command, "fail ") {
@@ -253,8 +253,8 @@ func TestSurveyLeadsToAPreview(t *testing.T) {
 
 func TestRollBecomesThePlan(t *testing.T) {
 	b := boardtest.Start(t, app.Config{Cluster: boardtest.Generate(6, 5)}, 80, 24).Press("R").
-		Shows("6 waves get through")
-	b.Press("u").Shows("3 waves get through").Press("enter").Shows("DRY RUN")
+		Shows("6 waves complete")
+	b.Press("u").Shows("3 waves complete").Press("enter").Shows("DRY RUN")
 	if script := strings.Join(b.State().Plan.Commands(), "\n"); strings.Count(script, "uncordon") < 3 {
 		t.Fatalf("the plan is\n%s", script)
 	}

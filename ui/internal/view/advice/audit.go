@@ -37,14 +37,14 @@ func (a *Audit) Shortcuts() []pane.Key {
 // Keys implements pane.Pane.
 func (a *Audit) Keys() []pane.Key {
 	toggleAdvice := a.change(func(q *auditQuestion) { q.advice = !q.advice })
-	return append(a.queryPage.Keys(), pane.Bind("a", "add advice", toggleAdvice))
+	return append(a.queryPage.Keys(), pane.Bind("a", "list the notes too", toggleAdvice))
 }
 
 func (auditQuestion) title() draw.Line {
 	return page.Title("Audit", "of settings that cause trouble later")
 }
 
-func (q auditQuestion) options() draw.Line { return checkbox("a", q.advice, "advice too") }
+func (q auditQuestion) options() draw.Line { return checkbox("a", q.advice, "notes too") }
 
 func runAudit(ctx context.Context, r request[auditQuestion]) (*report.Audit, error) {
 	return sched.Audit(ctx, r.cluster, sched.AuditOptions{Advice: r.question.advice}, r.options)

@@ -143,7 +143,7 @@ func (i *queryPage[Question, Answer]) writePage(d *page.Doc, f queryState[Questi
 	}
 	d.Corner = format.StaleBadge(f.cluster)
 	if f.outdated {
-		d.Corner = draw.Line{draw.In(themes.Accent, "changed since")}
+		d.Corner = draw.Line{draw.In(themes.Accent, "the cluster has changed")}
 	}
 }
 

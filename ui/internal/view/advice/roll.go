@@ -84,7 +84,7 @@ func runRoll(ctx context.Context, r request[rollQuestion]) (*report.Roll, error)
 }
 
 func (r *Roll) writeRoll(d *page.Doc, _ rollQuestion, roll *report.Roll) {
-	summary := " " + text.Plural(len(roll.Waves), "wave gets", "waves get") + " through"
+	summary := " " + text.Plural(len(roll.Waves), "wave completes", "waves complete")
 	if roll.Stuck != nil {
 		summary += "; " + text.Plural(len(roll.Stuck.Remaining), "node is", "nodes are") + " left"
 	}

@@ -93,7 +93,7 @@ func (q surveyQuestion) options() draw.Line {
 func (s *Survey) writeSurvey(d *page.Doc, q surveyQuestion, survey *report.Survey) {
 	d.Paragraph(verdictCounts(survey.Results)...)
 	if len(survey.Causes) > 0 {
-		d.Heading("In the way")
+		d.Heading("Causes")
 	}
 	for _, cause := range survey.Causes {
 		d.Item(format.Level(cause.Level).Icon(), draw.Plain(cause.Summary))
@@ -111,7 +111,7 @@ func (s *Survey) writeSurvey(d *page.Doc, q surveyQuestion, survey *report.Surve
 	if survey.Source.After == "" {
 		d.Section("Each previewed alone", rows)
 	} else {
-		d.Section("Each from where the plan ends", rows)
+		d.Section("Each previewed alone, after the plan", rows)
 	}
 	assumptions := survey.Assumptions
 	if !q.fail {
@@ -120,7 +120,7 @@ func (s *Survey) writeSurvey(d *page.Doc, q surveyQuestion, survey *report.Surve
 	}
 	if len(survey.Unlabelled) > 0 {
 		d.Gap()
-		d.Paragraph(draw.In(themes.Unknown, "Not surveyed, for want of the label: "+text.List(survey.Unlabelled, 5)))
+		d.Paragraph(draw.In(themes.Unknown, "Left out, as they lack the label: "+text.List(survey.Unlabelled, 5)))
 	}
 	d.Bullets("Assumptions", assumptions)
 }

@@ -13,7 +13,7 @@ func writeRemoval(d *page.Doc, v view) {
 	if err != nil || e.Autoscaler == "" {
 		return
 	}
-	d.Heading("Whether it goes away")
+	d.Heading("Can its autoscaler remove it?")
 	d.Paragraph(draw.Plain(e.Summary))
 	for _, blocker := range e.Blockers {
 		role := themes.Muted

@@ -118,7 +118,7 @@ func (m *Model) Shortcuts() []pane.Key {
 		pane.Bind("k up", "up", func() { m.down(-1) }),
 		pane.Bind("pgdown ctrl+f", "a page down", func() { m.down(m.size.Height / 2) }),
 		pane.Bind("pgup ctrl+b", "a page up", func() { m.down(-m.size.Height / 2) }),
-		pane.Bind("v", "heat by requests, or by use", func() { m.byUse = !m.byUse }).Hinted(38, "req/use"),
+		pane.Bind("v", "colour by requests, or by use", func() { m.byUse = !m.byUse }).Hinted(38, "req/use"),
 		pane.Bind("p", "zoom into the Pending pods", func() {
 			m.Mode = Off
 			m.Boxes.ToPending()

@@ -80,7 +80,7 @@ func (f *Fixes) Update() {
 func (f *Fixes) apply(fix report.Fix) {
 	f.Close(f)
 	if fix.Cost != "" {
-		f.ShowMessage(themes.Text, "The price: "+fix.Cost)
+		f.ShowMessage(themes.Text, "Cost: "+fix.Cost)
 	}
 	pane.SetPlanFromCommands(f.Board, f.parser, fix.Steps)
 }

@@ -58,12 +58,12 @@ func suffering(r *report.Report) []report.Impact {
 	return slices.DeleteFunc(slices.Clone(r.Impact), func(i report.Impact) bool { return !i.Suffers() })
 }
 
-// impactText reads "6→4 Ready for 50 s", or "2→1 Ready, for good".
+// impactText reads "6→4 Ready for 50 s", or "2→1 Ready, permanently".
 func impactText(i report.Impact) draw.Line {
 	fallsTo := func(ready int) string { return text.Number(i.ReadyBefore) + draw.Arrow + text.Number(ready) + " Ready" }
 	switch {
 	case !i.Recovers():
-		return draw.Line{draw.In(themes.Unsafe, fallsTo(i.ReadyAfter)+", for good")}
+		return draw.Line{draw.In(themes.Unsafe, fallsTo(i.ReadyAfter)+", permanently")}
 	case i.ReadyLowest == 0:
 		return draw.Line{draw.In(themes.Risky, fallsTo(0)+" for "+text.Seconds(i.DownSeconds))}
 	default:

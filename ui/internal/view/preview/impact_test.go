@@ -26,7 +26,7 @@ func TestImpactSaysWhoSuffersAndForHowLong(t *testing.T) {
 		{Workload: "a/Deployment/scaled-down", Replicas: 1, ReadyBefore: 3, ReadyLowest: 1, ReadyAfter: 1},
 	}, 80, 3)
 	want := []string{
-		" impact     db 2→1 Ready, for good    cache 1→0 Ready for 50 s",
+		" impact     db 2→1 Ready, permanently    cache 1→0 Ready for 50 s",
 		"            api 6→5 Ready for 12 s",
 	}
 	if !slices.Equal(got, want) {

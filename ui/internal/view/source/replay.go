@@ -96,7 +96,7 @@ func (r *Replay) Shortcuts() []pane.Key {
 		pane.Bind("[", "the change before", func() { r.step(-1) }),
 		pane.Bind("]", "the next change", func() { r.step(1) }),
 		pane.Bind("{", "back by a tenth", func() { jump(-r.length() / jumpsPerRecording) }),
-		pane.Bind("}", "on by a tenth", func() { jump(r.length() / jumpsPerRecording) }),
+		pane.Bind("}", "forward by a tenth", func() { jump(r.length() / jumpsPerRecording) }),
 		pane.Bind("<", "slower", func() { r.speed = pane.Clamp(r.speed-1, len(speeds)) }),
 		pane.Bind(">", "faster", func() { r.speed = pane.Clamp(r.speed+1, len(speeds)) }),
 	}

@@ -65,7 +65,7 @@ func problem(origin cluster.Origin) draw.Line {
 	switch {
 	case origin.Stale:
 		why := cmp.Or(origin.Problem, "the server does not answer")
-		return draw.Line{draw.In(themes.Unsafe, draw.Cross+" This is the last picture: "+why)}
+		return draw.Line{draw.In(themes.Unsafe, draw.Cross+" This is the last known state: "+why)}
 	case origin.Problem != "":
 		return draw.Line{draw.In(themes.Unsafe, "! "+origin.Problem)}
 	default:

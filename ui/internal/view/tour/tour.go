@@ -99,7 +99,7 @@ func (t *Tour) advice() draw.Line {
 	hint := t.hints[t.next()]
 	switch {
 	case t.showing >= 0:
-		return draw.Line{key("n"), draw.Plain(" for the next discovery: " + hint.Shows)}
+		return draw.Line{key("n"), draw.Plain(" for the next example: " + hint.Shows)}
 	case slices.Equal(state.Targets(), []string{hint.Node}) && len(state.Plan) == 0:
 		return draw.Line{
 			key("r"),
