@@ -70,7 +70,8 @@ func (j *judge) judgeDNS() {
 	}
 	until := "until a replacement is Ready"
 	switch {
-	case j.Final.Origin.Outage.ControllerManager || !slices.ContainsFunc(dnsPods(j.Final, outage.pod.Namespace), helper.IsReady):
+	case j.Final.Origin.Outage.ControllerManager,
+		!slices.ContainsFunc(dnsPods(j.Final, outage.pod.Namespace), helper.IsReady):
 		until = "from then on"
 	case outage.nodeFailed:
 		until = "for the minutes until its pods are replaced"

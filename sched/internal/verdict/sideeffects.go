@@ -48,7 +48,8 @@ func (o *sideEffectObserver) observe(happened event.Event) {
 			Message: fmt.Sprintf(format, cluster.KeyOf(e.PDB), e.PDB.Status.CurrentHealthy, e.PDB.Status.ExpectedPods),
 		})
 	case event.DevicesLost:
-		const format = "%s loses its %d %s with the device plugin %s: pods that already use them keep running, but no new one can start"
+		const format = "%s loses its %d %s with the device plugin %s: " +
+			"pods that already use them keep running, but no new one can start"
 		o.facts.addFinding(report.Finding{
 			Level:   report.LevelRisky,
 			Code:    report.CodeDevicesLost,
