@@ -78,7 +78,7 @@ func (b *Builder) write(ref Ref, object Object) Object {
 	var old row
 	switch {
 	case b.overlay != nil:
-		return b.overlay.write(rows, ref.Kind, key, object)
+		return b.overlay.write(ref.Kind, key, object)
 	case object == nil:
 		old, _ = rows.Delete(row{key: key})
 	default:

@@ -83,9 +83,12 @@ func (q podQuery) selects(pod *Pod) bool {
 
 // lookUp returns each pod that the query selects as a group of its own.
 func (q podQuery) lookUp(s *Snapshot) []PodGroup {
-	const typical = 12
-	groups := make([]PodGroup, 0, typical)
+	var groups []PodGroup
 	collect := func(pod *Pod) bool {
+		if groups == nil {
+			const typical = 12
+			groups = make([]PodGroup, 0, typical)
+		}
 		groups = append(groups, PodGroup{Example: pod, Count: 1, Single: true})
 		return true
 	}

@@ -71,17 +71,17 @@ func (o *overlay) editsOf(kind Kind) *tableEdits {
 }
 
 // write stores an object or, if that is nil, deletes it. It returns the previous one.
-func (o *overlay) write(rows tree[row], kind Kind, key Key, object Object) Object {
+func (o *overlay) write(kind Kind, key Key, object Object) Object {
 	if o.tables[kind] == nil {
 		o.tables[kind] = &tableEdits{byKey: make(map[Key]*rowEdit, 2*TypicalPodsPerNode), added: map[string][]Key{}}
 	}
 	edits := o.tables[kind]
 	edit := edits.byKey[key]
 	if edit == nil {
-		stored, found := rows.Get(row{key: key})
-		edit = &rowEdit{stored: stored.object, latest: stored.object}
+		stored := o.base.Table(kind).table.find(key)
+		edit = &rowEdit{stored: stored, latest: stored}
 		edits.byKey[key] = edit
-		if !found {
+		if stored == nil {
 			edits.added[key.Namespace] = append(edits.added[key.Namespace], key)
 		}
 	}

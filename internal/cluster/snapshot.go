@@ -40,9 +40,6 @@ type Snapshot struct {
 	pendingWithClaims int
 }
 
-// revision has a size, or two pointers to it could be equal.
-type revision struct{ _ byte }
-
 type priorityCount struct {
 	priority int32
 	pods     int

@@ -50,6 +50,8 @@ type table struct {
 	rows tree[row]
 	// edits is nil except in a fork.
 	edits *tableEdits
+	// lookups may be nil.
+	lookups *lookupCache
 }
 
 func (t table) count() int {
@@ -65,8 +67,7 @@ func (t table) find(key Key) Object {
 			return edit.latest
 		}
 	}
-	found, _ := t.rows.Get(row{key: key})
-	return found.object
+	return t.lookups.find(t.rows, key)
 }
 
 func (t table) scanAll(yield func(row) bool) {
@@ -94,7 +95,7 @@ func (t table) scan(first string, wanted func(namespace string) bool, yield func
 }
 
 func tableOf[T Object](s *Snapshot, kind Kind) Table[T] {
-	return Table[T]{table{rows: s.tables[kind], edits: s.overlay.editsOf(kind)}}
+	return Table[T]{table{rows: s.tables[kind], edits: s.overlay.editsOf(kind), lookups: s.lookupsOf(kind)}}
 }
 
 // Table returns the objects of any kind. For KindCustom, use only its Len and All: CustomResource

@@ -77,13 +77,27 @@ func (r Roll) Run(ctx context.Context, request simulate.Request) (*report.Roll, 
 			r.Progress(len(pool)-len(roll.remaining), len(pool))
 		}
 	}
-	runbook, err := simulate.Run(ctx, request.WithPlan(answer.Plan))
+	runbook, err := roll.simulateRunbook(ctx, answer.Plan, answer.Stuck != nil)
 	if err != nil {
 		return nil, err
 	}
 	answer.Steps = append([]string{}, answer.Plan.Commands()...)
 	verdict.ConcludeRoll(answer, runbook.Report)
 	return answer, nil
+}
+
+// simulateRunbook runs steps from the start. Each wave has been tried in other orders by
+// itself, so a long roll that is unsafe anyway is spared trying them all again together.
+func (r *roller) simulateRunbook(ctx context.Context, steps plan.Plan, stuck bool) (*simulate.Result, error) {
+	runbook, err := simulate.RunOneOrder(ctx, r.start.WithPlan(steps))
+	if err != nil {
+		return nil, err
+	}
+	if stuck && runbook.AffordableTries(0, 1) == 0 {
+		runbook.ConcludeInOneOrder()
+		return runbook, nil
+	}
+	return runbook, runbook.Conclude(ctx, nil)
 }
 
 func newRollReport(request simulate.Request) *report.Roll {
@@ -230,7 +244,7 @@ func (r *roller) stopAt(ctx context.Context, w *wave) error {
 	}
 	for _, fix := range fixes {
 		// Its steps are the whole runbook so far, so that is what its verdict is on.
-		whole, err := simulate.Run(ctx, r.start.WithPlan(slices.Concat(r.report.Plan, fix.Plan, rest)))
+		whole, err := r.simulateRunbook(ctx, slices.Concat(r.report.Plan, fix.Plan, rest), true)
 		if err != nil || whole.Report.Verdict.Compare(report.Risky) > 0 {
 			continue
 		}

@@ -38,9 +38,10 @@ func (e *Engine) OrderRace(race tiebreak.Race, pods []*cluster.Pod) {
 // GenerateName returns an unused name for a pod, as metadata.generateName does.
 func (e *Engine) GenerateName(namespace, prefix string) string {
 	const longestPrefix, suffixLength = 58, 5
-	for {
+	// Simulations that follow one another, as a roll's waves do, would each go through all the names of those before.
+	for salt := ""; ; salt = e.lastWritten {
 		e.generatedNames++
-		suffix := encodeHash(e.hash(prefix, strconv.Itoa(e.generatedNames)), suffixLength)
+		suffix := encodeHash(e.hash(prefix, strconv.Itoa(e.generatedNames), salt), suffixLength)
 		name := prefix[:min(len(prefix), longestPrefix)] + suffix
 		if e.State().Pods().Get(namespace, name) == nil && e.initial.Pods().Get(namespace, name) == nil {
 			return name

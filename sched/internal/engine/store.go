@@ -12,7 +12,9 @@ type store struct {
 	initial *cluster.Snapshot
 	builder *cluster.Builder
 	writes  int
-	record  func(event.Event)
+	// lastWritten is the name of the object that changed last.
+	lastWritten string
+	record      func(event.Event)
 
 	podWatches  []func(before, after *cluster.Pod)
 	kindWatches map[cluster.Kind][]func(before, after cluster.Object)

@@ -48,6 +48,7 @@ func (s *store) WatchAllButPods(handler func(event.ObjectChanged)) {
 
 func (s *store) notify(ref cluster.Ref, before, after cluster.Object) {
 	s.writes++
+	s.lastWritten = ref.Name
 	if ref.Kind == cluster.KindPod {
 		podBefore, _ := before.(*cluster.Pod)
 		podAfter, _ := after.(*cluster.Pod)

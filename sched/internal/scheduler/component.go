@@ -129,6 +129,7 @@ func (c *Component) onObjectChange(change event.ObjectChanged) {
 		c.changedPDB = &cluster.PDB{}
 	default:
 		c.changes.others++
+		c.handles = nil
 		c.enqueueUsersOf(change.Before)
 	}
 	if cluster.IsDeviceKind(change.Ref.Kind) {

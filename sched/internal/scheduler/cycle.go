@@ -97,22 +97,20 @@ const (
 	distanceVolume    = 14
 )
 
-// typicalFilters is how many plugins do not skip an ordinary pod.
-const typicalFilters = 5
-
-// newCycle starts a scheduling cycle and runs the PreFilter plugins.
+// newCycle starts a scheduling cycle and runs the PreFilter plugins. It ends the one before.
 func (s *Scheduler) newCycle(pod *cluster.Pod) *cycle {
 	cache := s.updatedCache()
 	s.arena.used = 0
 	profile := s.config.profileFor(pod)
-	c := &cycle{
+	c := &s.latestCycle
+	*c = cycle{
 		Scheduler:  s,
 		pod:        pod,
 		profile:    profile,
 		cache:      cache,
 		matcher:    cache.matcherFor(pod.Spec, profile),
 		candidates: cache.present,
-		filters:    make([]namedFilter, 0, typicalFilters),
+		filters:    c.filters[:0],
 	}
 	for _, p := range c.profile.filters {
 		f := p.preFilter(c)
@@ -153,8 +151,12 @@ func (c *cycle) restrictToNodes(names []string) {
 // feasible returns the candidates that pass every filter.
 func (c *cycle) feasible() nodeSet {
 	nodes := c.copyOf(c.candidates)
-	for _, f := range c.filters {
-		c.keepFitting(nodes, f.filter)
+	for _, costly := range []bool{false, true} {
+		for _, f := range c.filters {
+			if f.isCostly() == costly {
+				c.keepFitting(nodes, f.filter)
+			}
+		}
 	}
 	for name := range c.nominated {
 		if n := c.cache.byName(name); n != nil && nodes.has(n.index) && !c.fits(n) {
@@ -162,6 +164,11 @@ func (c *cycle) feasible() nodeSet {
 		}
 	}
 	return nodes
+}
+
+// isCostly picks the filters that may have to look at each node, and so are best left until the others have run.
+func (f namedFilter) isCostly() bool {
+	return f.plugin == pluginVolumeLimits || f.plugin == pluginDynamic
 }
 
 // keepFitting removes the nodes that do not pass a filter.

@@ -15,20 +15,19 @@ import (
 type Candidate struct {
 	Node    string
 	Victims []*cluster.Pod
-	// rank holds what upstream's pickOneNodeForPreemption compares, in its order. Less is better.
-	rank [5]int64
+	rank    rank
 }
+
+// rank holds what upstream's pickOneNodeForPreemption compares, in its order. Less is better.
+type rank [5]int64
+
+func (r rank) beats(other rank) bool { return slices.Compare(r[:], other[:]) < 0 }
 
 // Allowance says how many disruptions a PDB allows now.
 type Allowance func(*cluster.PDB) int32
 
 // ReportedAllowance goes by a PDB's status.
 func ReportedAllowance(pdb *cluster.PDB) int32 { return pdb.Status.DisruptionsAllowed }
-
-// beats accepts a nil other.
-func (c *Candidate) beats(other *Candidate) bool {
-	return other == nil || slices.Compare(c.rank[:], other.rank[:]) < 0
-}
 
 // Preempt returns one of the best nodes on which preemption would let the pod fit, or nil.
 func (a Attempt) Preempt(allowance Allowance) *Candidate {
@@ -184,8 +183,8 @@ func startTime(pod *cluster.Pod) int64 {
 	return pod.Started.Truncate(time.Second).Unix()
 }
 
-func rankOf(victims []*cluster.Pod, pdbViolations int) [5]int64 {
-	return [5]int64{
+func rankOf(victims []*cluster.Pod, pdbViolations int) rank {
+	return rank{
 		int64(pdbViolations),
 		int64(victims[0].Priority()),
 		prioritySum(victims),

@@ -195,7 +195,7 @@ func answersNodeByNode(s *Scheduler, pod *cluster.Pod) answers {
 	var top *Candidate
 	for _, n := range nodes {
 		candidate := c.candidateOn(n, ReportedAllowance)
-		if candidate != nil && candidate.beats(top) {
+		if candidate != nil && (top == nil || candidate.rank.beats(top.rank)) {
 			top, a.BestVictims = candidate, nil
 		}
 		if candidate != nil && candidate.rank == top.rank {

@@ -129,26 +129,24 @@ func (f *volumeLimitFilter) overLimit(n *nodeInfo) *storagev1.CSINodeDriver {
 		if len(f.wanted)+mostAttached(n) <= int(*driver.Allocatable.Count) {
 			continue
 		}
-		wanted := f.handlesOf(f.wanted, driver.Name, csiNode)
-		if len(wanted) == 0 {
-			continue
-		}
-		attached := f.handlesOf(f.attachedTo(n), driver.Name, csiNode)
-		if exceedsLimit(wanted, attached, *driver.Allocatable.Count) {
+		if f.exceedsLimit(n, driver) {
 			return driver
 		}
 	}
 	return nil
 }
 
-// exceedsLimit reports whether attaching the wanted volumes goes over the limit.
+// exceedsLimit reports whether attaching the wanted volumes goes over a driver's limit.
 // A pod whose volumes are all attached already fits even on a full node.
-func exceedsLimit(wanted, attached map[string]bool, limit int32) bool {
-	before := len(attached)
-	for handle := range wanted {
-		attached[handle] = true
+func (f *volumeLimitFilter) exceedsLimit(n *nodeInfo, driver *storagev1.CSINodeDriver) bool {
+	attached := f.handlesOn(n)[driver.Name]
+	var added []string
+	for _, a := range f.wanted {
+		if a.driver == driver.Name && f.countsOn(n, a) && !attached[a.handle] {
+			added = helper.AppendUnique(added, a.handle)
+		}
 	}
-	return len(attached) > before && len(attached) > int(limit)
+	return len(added) > 0 && len(attached)+len(added) > int(*driver.Allocatable.Count)
 }
 
 // mostAttached is an upper bound that needs no lookup of claims. Most nodes are far from their limit.
@@ -175,16 +173,34 @@ func (f *volumeLimitFilter) attachedTo(n *nodeInfo) (attached []attachment) {
 	return attached
 }
 
-func (f *volumeLimitFilter) handlesOf(
-	attachments []attachment, driver string, csiNode *storagev1.CSINode,
-) map[string]bool {
-	handles := map[string]bool{}
-	for _, a := range attachments {
-		if a.driver == driver && (a.inTreePlugin == "" || f.isMigrated(csiNode, a.inTreePlugin)) {
-			handles[a.handle] = true
+// nodeHandles holds the handles of the volumes that count toward a node's limits, by driver.
+type nodeHandles struct {
+	node     *nodeInfo
+	byDriver map[string]map[string]bool
+}
+
+func (f *volumeLimitFilter) handlesOn(n *nodeInfo) map[string]map[string]bool {
+	if known := f.handles[n.index]; known.node == n {
+		return known.byDriver
+	}
+	byDriver := map[string]map[string]bool{}
+	for _, a := range f.attachedTo(n) {
+		if byDriver[a.driver] == nil {
+			byDriver[a.driver] = map[string]bool{}
+		}
+		if f.countsOn(n, a) {
+			byDriver[a.driver][a.handle] = true
 		}
 	}
-	return handles
+	if f.handles == nil {
+		f.handles = map[int]nodeHandles{}
+	}
+	f.handles[n.index] = nodeHandles{node: n, byDriver: byDriver}
+	return byDriver
+}
+
+func (f *volumeLimitFilter) countsOn(n *nodeInfo, a attachment) bool {
+	return a.inTreePlugin == "" || f.isMigrated(n.csiNode, a.inTreePlugin)
 }
 
 // isMigrated reports whether an in-tree plugin's volumes count toward its CSI driver's limit on a node.

@@ -92,6 +92,7 @@ func (s *Sandbox) State() *cluster.Snapshot { return &s.builder.Snapshot }
 // Put adds or replaces an object other than a pod.
 func (s *Sandbox) Put(object cluster.Object) {
 	before := s.builder.Put(object)
+	s.handles = nil
 	if kind := cluster.RefOf(object).Kind; cluster.IsDeviceKind(kind) {
 		s.deviceObjectChanged(kind, before, object)
 	}

@@ -25,13 +25,16 @@ type Scheduler struct {
 	nominated map[string][]*cluster.Pod
 	// deviceCache is read through devices.
 	deviceCache deviceCache
+	// handles caches handlesOn by node index, until a PVC, PV or StorageClass changes.
+	handles map[int]nodeHandles
 	// changedPDB is a new value after each change to the PDBs, so that victims from before it are not used.
 	changedPDB *cluster.PDB
 
 	// These are reused by every cycle.
-	arena     setArena
-	partition partition
-	scratch   scoreScratch
+	latestCycle cycle
+	arena       setArena
+	partition   partition
+	scratch     scoreScratch
 }
 
 // New returns a scheduler for a cluster that does not change. A nil config has the built-in profiles.

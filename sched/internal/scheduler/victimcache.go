@@ -8,28 +8,23 @@ import (
 
 // victimCache holds every node's victims for the pods with some needs.
 // One preemption changes one node, so the next has to look again only at that.
-type victimCache struct{ chunks []*chunkVictims }
+type victimCache struct{ chunks []chunkVictims }
 
 func (v *victimCache) fork() nodeIndex { return &victimCache{chunks: slices.Clone(v.chunks)} }
 
-// chunkVictims holds the victims on the nodes of one chunk. It does not change.
+// chunkVictims holds the victims on the nodes of one chunk. What it points to does not change.
 type chunkVictims struct {
-	nodes *nodeChunk
-	// nominee is the pod that this is for, if that is nominated to one of the nodes. It does not make way for itself.
-	nominee cluster.Key
-	entries [chunkSize]*nodeVictims
-	// allowed holds those of all entries.
-	allowed []allowedDisruptions
-	// top is a candidate that no other beats, or nil.
-	top *Candidate
-	// These are words of a nodeSet: the nodes that have a candidate, and those of them that tie with top.
-	possible, best uint64
+	nodes   *nodeChunk
+	entries *[chunkSize]*nodeVictims
+	// These are words of a nodeSet. possible has the nodes with a candidate, and best those whose rank is topRank.
+	// conditional has those whose entry rests on PDBs or nominated pods, and so may not hold though the node is the same.
+	possible, best, conditional uint64
+	topRank                     rank
 }
 
 // nodeVictims is a node's candidate, which may be nil, with all that it was worked out from.
 type nodeVictims struct {
 	candidate *Candidate
-	node      *nodeInfo
 	nominated []*cluster.Pod
 	allowed   []allowedDisruptions
 }
@@ -39,8 +34,10 @@ type allowedDisruptions struct {
 	count int32
 }
 
-func stillAllowed(allowed []allowedDisruptions, allowance Allowance) bool {
-	return !slices.ContainsFunc(allowed, func(a allowedDisruptions) bool { return allowance(a.pdb) != a.count })
+// holds is for the node that the entry was made for.
+func (v *nodeVictims) holds(nominated []*cluster.Pod, allowance Allowance) bool {
+	hasChanged := func(a allowedDisruptions) bool { return allowance(a.pdb) != a.count }
+	return slices.Equal(v.nominated, nominated) && !slices.ContainsFunc(v.allowed, hasChanged)
 }
 
 // victims returns the victims on every node, from the cache if the pod's needs can be described.
@@ -61,50 +58,69 @@ func (c *cycle) victims(allowance Allowance) *victimCache {
 func (c *cycle) updateVictims(v *victimCache, allowance Allowance) {
 	v.chunks = v.chunks[:min(len(v.chunks), len(c.cache.chunks))]
 	for len(v.chunks) < len(c.cache.chunks) {
-		v.chunks = append(v.chunks, &chunkVictims{})
+		v.chunks = append(v.chunks, chunkVictims{nodes: emptyChunk, entries: &[chunkSize]*nodeVictims{}})
 	}
-	nominatedTo := c.cache.byName(c.pod.NominatedNode)
 	for i, nodes := range c.cache.chunks {
-		var nominee cluster.Key
-		if nominatedTo != nil && nominatedTo.index/chunkSize == i {
-			nominee = c.pod.Key()
-		}
-		if old := v.chunks[i]; old.nodes != nodes || old.nominee != nominee || !stillAllowed(old.allowed, allowance) {
-			v.chunks[i] = c.victimsIn(nodes, old, allowance)
-			v.chunks[i].nominee = nominee
+		if stale := c.staleEntries(&v.chunks[i], nodes, allowance); stale != 0 {
+			c.renewEntries(&v.chunks[i], nodes, stale, allowance)
 		}
 	}
 }
 
-func (c *cycle) victimsIn(nodes *nodeChunk, old *chunkVictims, allowance Allowance) *chunkVictims {
-	chunk := &chunkVictims{nodes: nodes}
-	for i, n := range nodes {
-		if n == nil {
+// staleEntries returns a word of a nodeSet.
+func (c *cycle) staleEntries(chunk *chunkVictims, nodes *nodeChunk, allowance Allowance) (stale uint64) {
+	if chunk.nodes != nodes {
+		for i, n := range nodes {
+			if n != chunk.nodes[i] {
+				stale |= 1 << i
+			}
+		}
+	}
+	for i := range (nodeSet{chunk.conditional &^ stale}).indexes {
+		if !chunk.entries[i].holds(c.nominatedPodsOn(nodes[i]), allowance) {
+			stale |= 1 << i
+		}
+	}
+	return stale
+}
+
+func (c *cycle) renewEntries(chunk *chunkVictims, nodes *nodeChunk, stale uint64, allowance Allowance) {
+	chunk.nodes = nodes
+	chunk.entries = new(*chunk.entries)
+	chunk.possible &^= stale
+	chunk.best &^= stale
+	chunk.conditional &^= stale
+	unranked := stale
+	if chunk.best == 0 { // any of the others may be the best now
+		unranked |= chunk.possible
+	}
+	for i := range (nodeSet{stale}).indexes {
+		chunk.entries[i] = nil
+		if nodes[i] == nil {
 			continue
 		}
-		entry, nominated := old.entries[i], c.nominatedPodsOn(n)
-		if entry == nil || entry.node != n || !slices.Equal(entry.nominated, nominated) ||
-			!stillAllowed(entry.allowed, allowance) {
-			entry = c.findVictims(n, nominated, allowance)
-		}
+		entry := c.findVictims(nodes[i], c.nominatedPodsOn(nodes[i]), allowance)
 		chunk.entries[i] = entry
-		chunk.allowed = append(chunk.allowed, entry.allowed...)
-		if entry.candidate == nil {
-			continue
+		if entry.candidate != nil {
+			chunk.possible |= 1 << i
 		}
-		chunk.possible |= 1 << i
-		if entry.candidate.beats(chunk.top) {
-			chunk.top, chunk.best = entry.candidate, 0
+		if len(entry.allowed)+len(nodes[i].nominated) > 0 {
+			chunk.conditional |= 1 << i
 		}
-		if entry.candidate.rank == chunk.top.rank {
+	}
+	for i := range (nodeSet{unranked & chunk.possible}).indexes {
+		rank := chunk.entries[i].candidate.rank
+		if chunk.best == 0 || rank.beats(chunk.topRank) {
+			chunk.topRank, chunk.best = rank, 0
+		}
+		if rank == chunk.topRank {
 			chunk.best |= 1 << i
 		}
 	}
-	return chunk
 }
 
 func (c *cycle) findVictims(n *nodeInfo, nominated []*cluster.Pod, allowance Allowance) *nodeVictims {
-	entry := &nodeVictims{node: n, nominated: nominated}
+	entry := &nodeVictims{nominated: nominated}
 	failsWhateverRuns := func(f namedFilter) bool { return f.static && !f.fits(n) }
 	if !c.candidates.has(n.index) || slices.ContainsFunc(c.filters, failsWhateverRuns) {
 		return entry
@@ -128,17 +144,18 @@ func (c *cycle) preempt(allowance Allowance) preemption {
 		return preemption{}
 	}
 	p := preemption{possible: c.newSet(), best: c.newSet(), victims: c.victims(allowance)}
-	var top *Candidate
-	for i, chunk := range p.victims.chunks {
-		if chunk.top == nil {
+	var top *rank
+	for i := range p.victims.chunks {
+		chunk := &p.victims.chunks[i]
+		if chunk.possible == 0 {
 			continue
 		}
 		p.possible[i] = chunk.possible
-		if chunk.top.beats(top) {
-			top = chunk.top
+		if top == nil || chunk.topRank.beats(*top) {
+			top = &chunk.topRank
 			clear(p.best)
 		}
-		if chunk.top.rank == top.rank {
+		if chunk.topRank == *top {
 			p.best[i] = chunk.best
 		}
 	}

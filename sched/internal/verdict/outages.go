@@ -24,7 +24,7 @@ type outageObserver struct {
 	readiness *readinessObserver
 	// replicasWhenDown holds the workloads that have had an outage, with their replicas at the time.
 	replicasWhenDown map[event.WorkloadRef]int32
-	// lastServing holds a pod of each workload that served when it was last looked at.
+	// lastServing holds a pod of each large workload that served when it was last looked at.
 	lastServing map[event.WorkloadRef]cluster.Key
 }
 
@@ -71,9 +71,14 @@ func (o *outageObserver) isServed(workload event.WorkloadRef) bool {
 			return true
 		}
 	}
+	const manyReplicas = 100
+	controller := o.view.Controller(workload.Namespace, workload.Owner)
+	isLarge := controller != nil && controller.Replicas > manyReplicas
 	for pod := range o.histories.PodsOf(workload) {
 		if o.readiness.isServing(pod) {
-			o.lastServing[workload] = pod.Key()
+			if isLarge {
+				o.lastServing[workload] = pod.Key()
+			}
 			return true
 		}
 	}
