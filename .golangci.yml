@@ -130,6 +130,11 @@ linters:
             - github.com/foredrain/foredrain/sched/internal/apiserver/webhook
             - github.com/foredrain/foredrain/sched/internal/engine/event
             - github.com/foredrain/foredrain/sched/internal/helper
+        parallel:
+          <<: *only-allowed
+          files: ["!$test", "${base-path}/sched/internal/parallel/**"]
+          allow:
+            - github.com/foredrain/foredrain/internal/crash
         engine:
           <<: *only-allowed
           files: ["!$test", "${base-path}/sched/internal/engine/*.go"]

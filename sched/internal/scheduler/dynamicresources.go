@@ -217,6 +217,12 @@ func (a Attempt) Inconclusive() string {
 	return ""
 }
 
+func preScoreDevices(c *cycle, p *partition) {
+	if c.deviceFilter != nil {
+		p.separate(p.all)
+	}
+}
+
 // scoreDevices prefers the nodes that meet prioritized lists with their earlier options.
 func scoreDevices(c *cycle, nodes []*nodeInfo, scores []int64) bool {
 	f := c.deviceFilter

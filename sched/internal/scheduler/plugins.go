@@ -32,6 +32,7 @@ type plugin struct {
 	// affinity, and on the node's labels and spec.
 	static bool
 	// preScore prepares for score, and divides the feasible nodes so that each part has one score.
+	// Without it, each node is scored.
 	preScore func(*cycle, *partition)
 	// scoresRoom is set instead if a node's score depends only on its own resources, and on the pod's requests.
 	scoresRoom bool
@@ -72,7 +73,7 @@ func defaultPlugins() []plugin {
 			name: pluginPodAffinity, preFilter: preFilterPodAffinity,
 			preScore: preScorePodAffinity, score: scorePodAffinity, weight: 2,
 		},
-		{name: pluginDynamic, preFilter: preFilterDevices, score: scoreDevices, weight: 2},
+		{name: pluginDynamic, preFilter: preFilterDevices, preScore: preScoreDevices, score: scoreDevices, weight: 2},
 		{name: pluginPreemption},
 		{name: pluginBalance, scoresRoom: true, score: scoreBalance, weight: 1},
 		{name: pluginImageLocality, preScore: preScoreImages, score: scoreImages, weight: 1},

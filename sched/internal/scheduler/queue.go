@@ -54,6 +54,9 @@ func (q *queue) newEntry(pod *cluster.Pod) queuedPod {
 // addUnschedulable puts pods with the others that failed for the same cause.
 func (q *queue) addUnschedulable(f failure, pods []queuedPod) {
 	if known := q.byCause[f.cause]; known != nil {
+		if len(pods) > maxUnbatchedPods && len(pods) > len(known.pods) { // so as not to copy many for the sake of few
+			known.pods, pods = pods, known.pods
+		}
 		known.pods = append(known.pods, pods...)
 		known.retriedOn = min(known.retriedOn, f.retriedOn)
 		known.local = known.local && f.local

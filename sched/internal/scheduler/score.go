@@ -51,10 +51,9 @@ func (c *cycle) preScore(feasible nodeSet) *partition {
 	for _, scorer := range c.profile.scorers {
 		if scorer.preScore != nil {
 			scorer.preScore(c, p)
+		} else if !scorer.scoresRoom || c.needsDevices() {
+			p.separate(feasible)
 		}
-	}
-	if c.needsDevices() { // devices count in the scores for room too
-		p.separate(feasible)
 	}
 	return p
 }
