@@ -27,9 +27,10 @@ func TestInOrderYieldsInOrderThoughALaterJobEndsFirst(t *testing.T) {
 	secondEnded := make(chan struct{})
 	var got []int
 	for _, square := range InOrder(t.Context(), 5, func(_ context.Context, i int) int {
-		if i == 0 {
+		switch i {
+		case 0:
 			<-secondEnded
-		} else if i == 1 {
+		case 1:
 			close(secondEnded)
 		}
 		return i * i

@@ -38,8 +38,10 @@ type describer interface {
 func (c *cycle) needs() (indexName, bool) {
 	name := c.requestsIndex("needs")
 	name.detail += "\n" + c.matcher.name.detail
-	name.amounts[3] = int64(c.pod.Priority())
-	name.amounts[4] = int64(oneIf(ptr.Deref(c.pod.Spec.PreemptionPolicy, "") == corev1.PreemptNever))
+	name.priority = c.pod.Priority()
+	if ptr.Deref(c.pod.Spec.PreemptionPolicy, "") == corev1.PreemptNever {
+		name.detail += "\nnever preempts"
+	}
 	for _, f := range c.filters {
 		needs, described := f.needs()
 		if !described {

@@ -114,7 +114,7 @@ func (c *nodeCache) put(index int, n *nodeInfo) {
 	} else {
 		c.present.add(index)
 	}
-	if old == nil || n == nil || (old.Node.Node != n.Node.Node && !maps.Equal(old.Labels, n.Labels)) {
+	if old == nil || n == nil || !old.hasLabelsOf(n) {
 		c.topologies.relabelled = append(c.topologies.relabelled, index)
 	}
 }

@@ -13,10 +13,14 @@ import (
 // indexName says what an index groups nodes by. It must include all that is known of the pod, if anything is.
 type indexName struct {
 	subject string
+	// detail holds whatever has no field below, as text.
 	detail  string
 	profile *profile
-	amounts [5]int64
 	spec    *cluster.PodSpec
+	// requests are those that have to fit, and scoredRequests those that the scores count.
+	requests, scoredRequests cluster.Sample
+	ephemeralStorage         int64
+	priority                 int32
 	// changedPDB is that of the Scheduler, for an index that depends on the PDBs.
 	changedPDB *cluster.PDB
 }

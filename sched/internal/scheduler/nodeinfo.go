@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	storagev1 "k8s.io/api/storage/v1"
@@ -65,3 +66,7 @@ func (n *nodeInfo) allRequested() cluster.Resources {
 }
 
 func compareNames(a, b *nodeInfo) int { return cmp.Compare(a.Name, b.Name) }
+
+func (n *nodeInfo) hasLabelsOf(other *nodeInfo) bool {
+	return n.Node.Node == other.Node.Node || maps.Equal(n.Labels, other.Labels)
+}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/foredrain/foredrain/internal/cluster"
 )
 
@@ -18,8 +20,12 @@ type room struct {
 // requestsIndex names an index that depends on the pod's requests. It is not for a pod that needs devices.
 func (c *cycle) requestsIndex(subject string) indexName {
 	requests := &c.pod.Spec.Requests
-	name := indexName{subject: subject, profile: c.profile}
-	name.amounts[0], name.amounts[1], name.amounts[2] = requests.MilliCPU, requests.Memory, requests.EphemeralStorage
+	name := indexName{
+		subject:          subject,
+		profile:          c.profile,
+		requests:         cluster.Sample{MilliCPU: requests.MilliCPU, Memory: requests.Memory},
+		ephemeralStorage: requests.EphemeralStorage,
+	}
 	if len(requests.Extended) > 0 {
 		name.detail = fmt.Sprint(requests.Extended)
 	}
@@ -35,7 +41,7 @@ func (c *cycle) needsDevices() bool {
 func (c *cycle) roomGroups() []nodeGroup[room] {
 	if c.rooms == nil {
 		name, scored := c.requestsIndex("room"), requestsForScoring(c.pod.Spec)
-		name.amounts[3], name.amounts[4] = scored.MilliCPU, scored.Memory
+		name.scoredRequests = cluster.Sample{MilliCPU: scored.MilliCPU, Memory: scored.Memory}
 		c.rooms = groupNodesAtOnce(c.cache, name, c.roomOn)
 	}
 	return c.rooms
@@ -91,7 +97,7 @@ type afterPreemption struct {
 // groupsAfterPreemption has to follow split, and is not needed if that has left no parts.
 func (f *resourceFilter) groupsAfterPreemption() []nodeGroup[afterPreemption] {
 	name := f.requestsIndex("shortage after preemption")
-	name.amounts[3] = int64(f.pod.Priority())
+	name.priority = f.pod.Priority()
 	return groupNodes(f.cache, name, func(n *nodeInfo) afterPreemption {
 		victims := f.potentialVictims(n)
 		if len(victims) == 0 {
@@ -107,7 +113,7 @@ func (f *resourceFilter) nearest(nodes nodeSet) (nearest *nodeInfo) {
 	requests, least := &f.requests, math.Inf(1)
 	others := slices.Clip(requests.Extended)
 	if requests.EphemeralStorage > 0 {
-		others = append(others, cluster.Amount{Name: "ephemeral-storage", Value: requests.EphemeralStorage})
+		others = append(others, cluster.Amount{Name: corev1.ResourceEphemeralStorage, Value: requests.EphemeralStorage})
 	}
 	for n := range f.cache.nodes(nodes) {
 		share := missingShare(requests.MilliCPU, n.allocatable.MilliCPU-n.requested.MilliCPU) +

@@ -21,7 +21,7 @@ type splitter interface {
 
 // newPartition returns a partition with one part. It is valid until the next one is made.
 func (c *cycle) newPartition(nodes nodeSet) *partition {
-	p := &c.Scheduler.partition
+	p := &c.latestPartition
 	*p = partition{cycle: c, all: nodes, parts: p.parts[:0]}
 	if !nodes.isEmpty() {
 		p.parts = append(p.parts, c.copyOf(nodes))

@@ -38,8 +38,10 @@ type podQuery struct {
 }
 
 func (q podQuery) selects(pod *cluster.Pod) bool {
-	return pod.Namespace == q.namespace && !(q.skipTerminating && pod.Terminating()) && q.selector.Matches(pod.Labels)
+	return pod.Namespace == q.namespace && !q.skips(pod) && q.selector.Matches(pod.Labels)
 }
+
+func (q podQuery) skips(pod *cluster.Pod) bool { return q.skipTerminating && pod.Terminating() }
 
 // countPods returns the counts of the pods that a query selects. Do not modify them.
 func (c *cycle) countPods(q podQuery) []podCount {
@@ -50,12 +52,14 @@ func (c *cycle) countPods(q podQuery) []podCount {
 	groups := cluster.GroupsMatching(c.cluster, q.namespace, q.selector)
 	if !areSinglePods(groups) {
 		name := indexName{subject: "pods by selector", detail: q.namespace + "/" + q.selector.String()}
-		name.amounts[0] = int64(oneIf(q.skipTerminating))
+		if q.skipTerminating {
+			name.detail += "/not terminating"
+		}
 		return c.countByIndex(name, c.cluster.PodsMatching(q.namespace, q.selector), q.selects)
 	}
 	for _, group := range groups {
 		pod := group.Example
-		if n := c.cache.nodeOf(pod); n != nil && !(q.skipTerminating && pod.Terminating()) {
+		if n := c.cache.nodeOf(pod); n != nil && !q.skips(pod) {
 			counts = c.countOne(counts, n)
 		}
 	}

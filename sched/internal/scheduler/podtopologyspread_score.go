@@ -23,7 +23,8 @@ func preScoreSpread(c *cycle, p *partition) {
 	}
 	scorer := &c.spreadScorer
 	// The system's defaults still spread by hostname where nodes have no zone.
-	if systemDefaulted := len(c.pod.Spec.TopologySpreadConstraints) == 0 && c.profile.systemDefaulted; !systemDefaulted {
+	systemDefaulted := len(c.pod.Spec.TopologySpreadConstraints) == 0 && c.profile.systemDefaulted
+	if !systemDefaulted {
 		scorer.scorable = c.nodesWithAllTopologyKeys(constraints)
 	}
 	scored := c.intersection(p.all, scorer.scorable)

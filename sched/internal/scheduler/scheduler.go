@@ -31,10 +31,10 @@ type Scheduler struct {
 	changedPDB *cluster.PDB
 
 	// These are reused by every cycle.
-	latestCycle cycle
-	arena       setArena
-	partition   partition
-	scratch     scoreScratch
+	latestCycle     cycle
+	arena           setArena
+	latestPartition partition
+	scratch         scoreScratch
 }
 
 // New returns a scheduler for a cluster that does not change. A nil config has the built-in profiles.

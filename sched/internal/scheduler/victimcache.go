@@ -17,7 +17,7 @@ type chunkVictims struct {
 	nodes   *nodeChunk
 	entries *[chunkSize]*nodeVictims
 	// These are words of a nodeSet. possible has the nodes with a candidate, and best those whose rank is topRank.
-	// conditional has those whose entry rests on PDBs or nominated pods, and so may not hold though the node is the same.
+	// conditional has those whose entry rests on PDBs or nominated pods as well as on the node.
 	possible, best, conditional uint64
 	topRank                     rank
 }
