@@ -117,7 +117,9 @@ func (l *Lab) nodeShortcuts(s *cluster.Snapshot) plan.Plan {
 	var commands []string
 	for i, name := range l.Site.Nodes {
 		others := strings.Join(slices.Delete(slices.Clone(l.Site.Nodes[:]), i, i+1), " ")
-		commands = append(commands, "cordon "+others, "taint nodes "+others+" closed:NoSchedule")
+		for _, closed := range []string{others, name} {
+			commands = append(commands, "cordon "+closed, "taint nodes "+closed+" closed:NoSchedule")
+		}
 		node := s.Node(name)
 		if node == nil {
 			continue

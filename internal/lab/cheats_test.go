@@ -43,6 +43,7 @@ func TestCheatsAreFoundOnlyWhereTheyPass(t *testing.T) {
 	const empty = "{says: s, pods: web, on: node2, count: 0}"
 	for _, c := range []struct{ lab, want string }{
 		{"tasks:\n" + selects, "task 1 also passes after: cordon node1 node3"},
+		{"tasks:\n" + selects, "task 1 also passes after: taint nodes node1 closed:NoSchedule"},
 		{"tasks:\n" + tolerates, "task 1 also passes after: taint nodes node3 team-"},
 		{"tasks:\n" + task(empty, "drain node2"), "scale deployment/web --replicas 0"},
 		{"checkNodes: true\ntasks:\n" + selects, ""},
