@@ -31,7 +31,7 @@ func TestEndlessInputIsRefusedEarly(t *testing.T) {
 		inList   = `{"kind":"List","items":[`
 	)
 	recorded, _ := record(t, synthetic.Snapshot(10))
-	expanded, err := gzip.NewReader(strings.NewReader(string(recorded)))
+	expanded, err := gzip.NewReader(strings.NewReader(recorded))
 	check(t, err)
 	header, err := bufio.NewReader(expanded).ReadString('\n')
 	check(t, err)

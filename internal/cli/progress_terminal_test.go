@@ -53,12 +53,12 @@ func TestWhereProgressIsShown(t *testing.T) {
 
 func TestAStalledListShowsWhatItWaitsFor(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case r.URL.Path == "/version":
+		switch r.URL.Path {
+		case "/version":
 			_, _ = io.WriteString(w, `{"gitVersion": "v1.34.3"}`)
-		case r.URL.Path == "/api/v1/pods":
+		case "/api/v1/pods":
 			<-r.Context().Done()
-		case r.URL.Path == "/api/v1/nodes":
+		case "/api/v1/nodes":
 			_, _ = io.WriteString(w, `{"kind": "NodeList", "items": [{"metadata": {"name": "n1"}}]}`)
 		default:
 			_, _ = io.WriteString(w, `{"kind": "List", "items": []}`)
