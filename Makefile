@@ -59,7 +59,7 @@ kubernetes:
 PLANES ?= 5
 E2E = $(GO_TEST) -tags e2e -count=1 -parallel $(PLANES) -timeout 30m -run '$(RUN)' ./internal/testing/e2e
 e2e:
-	$(E2E)
+	$(E2E) $(E2E_FLAGS)
 
 # Adds the tests that are too slow for every commit.
 e2e-full:

@@ -23,14 +23,16 @@ import (
 var thoroughLabs = flag.Bool("labs.thorough", false,
 	"also try every wrong answer, run every script twice, and carry out what each question only supposes")
 
-// Between them, these labs have every kind of command. The others run only under -slow.
+var onlySampleLabs = flag.Bool("labs.sample", false, "take only the sampleLabs, as CI does")
+
+// Between them, these labs have every kind of command.
 var sampleLabs = []string{"selectors", "node-dies", "priority", "another-scheduler", "storage-classes"}
 
 func TestLabs(t *testing.T) {
 	t.Parallel()
 	runOnMinikube(t, "guards", minikube.tryGuards)
 	for _, folder := range labtest.Catalog() {
-		if !*slow && !*thoroughLabs && !slices.Contains(sampleLabs, folder.Name) {
+		if *onlySampleLabs && !slices.Contains(sampleLabs, folder.Name) {
 			continue
 		}
 		runOnMinikube(t, folder.Name, func(m minikube) { m.takeLab(folder) })
