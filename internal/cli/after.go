@@ -63,7 +63,8 @@ func (a *app) snapshotWith(ctx context.Context, options sched.Options) (*cluster
 		return nil, fmt.Errorf("--after: %w", err)
 	}
 	if own := result.Report; own.Verdict != report.Safe {
-		a.logf("the steps of --after are %s, which does not count in the answer: %s", own.Verdict, own.Findings[0].Message)
+		const format = "the steps of --after are %s, which does not count in the answer: %s"
+		a.logf(format, own.Verdict, own.Findings[0].Message)
 	}
 	return result.Settled(), nil
 }

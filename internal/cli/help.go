@@ -57,7 +57,8 @@ func init() {
 	})
 	cobra.AddTemplateFunc("clusterFlags", func(command *cobra.Command) string {
 		shown := clusterFlagsOf(command)
-		return flagUsages(command.Root().PersistentFlags(), func(name string) bool { return slices.Contains(shown, name) })
+		isShown := func(name string) bool { return slices.Contains(shown, name) }
+		return flagUsages(command.Root().PersistentFlags(), isShown)
 	})
 }
 
