@@ -5,17 +5,18 @@ import (
 	"runtime/debug"
 )
 
-// gcPercent is GOGC while a cluster loads, and on the board. The snapshot is most
-// of the heap, and Go's default of 100 would allow as much garbage again.
-// docs/performance.md has the measurements.
-const gcPercent = 35
+// The snapshot is most of the heap, so GOGC decides both the peak memory and how often the snapshot is marked.
+const (
+	// loadingGCPercent holds while a cluster loads, and on the board, which stays open.
+	loadingGCPercent = 35
+	// simulatingGCPercent holds for a command once it has the cluster. At Go's default of 100, a fifth of
+	// a survey's time goes to marking.
+	simulatingGCPercent = 200
+)
 
-// lowerGCTarget trades CPU for memory, unless the user has set GOGC. Commands
-// call restore once the cluster is loaded, because simulating is faster without it.
-func lowerGCTarget() (restore func()) {
-	if os.Getenv("GOGC") != "" {
-		return func() {}
+// setGCPercent does nothing if the user has set GOGC.
+func setGCPercent(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
 	}
-	previous := debug.SetGCPercent(gcPercent)
-	return func() { debug.SetGCPercent(previous) }
 }

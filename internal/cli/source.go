@@ -75,8 +75,8 @@ func (a *app) namespace() string {
 
 // readCluster reads the whole cluster once.
 func (a *app) readCluster(ctx context.Context) (*cluster.Snapshot, error) {
-	restoreGC := lowerGCTarget()
-	defer restoreGC()
+	setGCPercent(loadingGCPercent)
+	defer setGCPercent(simulatingGCPercent)
 	if len(a.source.from) == 0 {
 		live, err := a.connect(ctx)
 		if err != nil {
@@ -118,7 +118,7 @@ func (a *app) connect(ctx context.Context) (*kube.Live, error) {
 	if err := logTo(a.source.logFile); err != nil {
 		return nil, err
 	}
-	lowerGCTarget()
+	setGCPercent(loadingGCPercent)
 	if err := kube.CapturePluginOutput(a.source.kubeconfig); err != nil {
 		return nil, err
 	}
@@ -135,7 +135,7 @@ func (a *app) load(ctx context.Context) (*kube.Recording, time.Time, error) {
 	if err != nil {
 		return nil, time.Time{}, err
 	}
-	lowerGCTarget()
+	setGCPercent(loadingGCPercent)
 	a.progress.awaitInput()
 	beginReading := sync.OnceFunc(func() { a.progress.begin("Reading") })
 	options := kube.LoadOptions{

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -165,5 +166,20 @@ func TestCancellingTheContextStopsTheEngine(t *testing.T) {
 	ran.want(t)
 	if !errors.Is(e.Err(), context.Canceled) {
 		t.Errorf("got the error %v, want that of the context", e.Err())
+	}
+}
+
+func TestWritesWithoutEndAbortTheSimulation(t *testing.T) {
+	e := newEngine(t.Context())
+	namespace := &corev1.Namespace{}
+	var writeAgain func()
+	writeAgain = func() {
+		e.Put(namespace)
+		e.Soon(writeAgain)
+	}
+	e.Soon(writeAgain)
+	e.Settle()
+	if err := e.Err(); err == nil || !strings.Contains(err.Error(), "does not settle") {
+		t.Errorf("got %v after %d writes", err, e.Writes())
 	}
 }

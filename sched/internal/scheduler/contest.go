@@ -18,6 +18,8 @@ type Contest struct {
 	largest cluster.Resources
 	// taken holds what the pods request, by the index of their node.
 	taken map[int]cluster.Resources
+	// toFill caches podsToFill by requests and node index, in a contest of many pods. 0 stands for not known.
+	toFill map[indexName][]int
 	// These count the pods that could block another from a node that has room for it.
 	withPorts, withVolumes, withDevices int
 }
@@ -25,7 +27,7 @@ type Contest struct {
 // NewContest returns the contest between some pods, which are bound in the cluster.
 func (s *Scheduler) NewContest(pods []*cluster.Pod) *Contest {
 	cache := s.updatedCache()
-	c := &Contest{Scheduler: s, pods: len(pods), taken: make(map[int]cluster.Resources, len(pods))}
+	c := &Contest{Scheduler: s, pods: len(pods), taken: map[int]cluster.Resources{}, toFill: map[indexName][]int{}}
 	for _, pod := range pods {
 		if n := cache.byName(pod.NodeName); n != nil {
 			c.taken[n.index] = c.taken[n.index].Plus(pod.Spec.Requests)
@@ -111,8 +113,9 @@ func (c *Contest) cannotFillAnyDomain(cycle *cycle, spread *spreadFilter, blocke
 // cannotFill reports whether the other pods are too few to leave none of some nodes for the cycle's pod.
 func (c *Contest) cannotFill(cycle *cycle, feasible nodeSet, blockers int) bool {
 	var toFillAll, toFillLargest int
+	podsToFill := c.cachedPodsToFill(cycle)
 	for n := range cycle.cache.nodes(feasible) {
-		toFill := min(c.pods, c.podsToFill(n, cycle.pod.Spec.Requests))
+		toFill := min(c.pods, podsToFill(n))
 		toFillAll += toFill
 		toFillLargest = max(toFillLargest, toFill)
 		// At worst, each blocker takes away a node as large as the largest.
@@ -121,6 +124,26 @@ func (c *Contest) cannotFill(cycle *cycle, feasible nodeSet, blockers int) bool 
 		}
 	}
 	return false
+}
+
+// cachedPodsToFill returns podsToFill for the cycle's pod. With many pods, each workload's proof takes many nodes.
+func (c *Contest) cachedPodsToFill(cycle *cycle) func(*nodeInfo) int {
+	const manyPods = 500
+	requests := cycle.pod.Spec.Requests
+	if c.pods < manyPods {
+		return func(n *nodeInfo) int { return c.podsToFill(n, requests) }
+	}
+	name := cycle.requestsIndex("pods to fill")
+	if c.toFill[name] == nil {
+		c.toFill[name] = make([]int, len(cycle.cache.chunks)*chunkSize)
+	}
+	known := c.toFill[name]
+	return func(n *nodeInfo) int {
+		if known[n.index] == 0 {
+			known[n.index] = c.podsToFill(n, requests)
+		}
+		return known[n.index]
+	}
 }
 
 // podsToFill returns the fewest pods that could leave a node without room for requests.
