@@ -2,10 +2,8 @@ package controller
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 	"strconv"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -19,7 +17,7 @@ func (c *Context) PodsToDelete(owner *cluster.Workload, pods []*cluster.Pod, cou
 	now := c.Engine.Now()
 	slices.SortStableFunc(pods, func(a, b *cluster.Pod) int {
 		return cmp.Or(
-			cmp.Compare(ageRank(a, now), ageRank(b, now)),
+			cmp.Compare(helper.AgeRank(a, now), helper.AgeRank(b, now)),
 			cmp.Compare(b.Restarts, a.Restarts),
 			cmp.Compare(a.UID, b.UID),
 		)
@@ -57,10 +55,4 @@ func (c *Context) countByNode(owner *cluster.Workload) map[string]int {
 func deletionCost(pod *cluster.Pod) int {
 	cost, _ := strconv.Atoi(pod.Annotations[corev1.PodDeletionCost]) // 0 if absent
 	return cost
-}
-
-// ageRank is logarithmic, so that pods of about the same age tie.
-func ageRank(pod *cluster.Pod, now time.Time) int {
-	age := now.Sub(cmp.Or(pod.Started, pod.Created))
-	return bits.Len64(uint64(max(time.Nanosecond, age)))
 }

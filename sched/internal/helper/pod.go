@@ -1,6 +1,8 @@
 package helper
 
 import (
+	"cmp"
+	"math/bits"
 	"slices"
 	"time"
 
@@ -141,4 +143,10 @@ func PreStopSleep(spec *cluster.PodSpec) time.Duration {
 		}
 	}
 	return Seconds(longest)
+}
+
+// AgeRank is how a scale-down sees a pod's age. It is logarithmic, so that pods of about the same age tie.
+func AgeRank(pod *cluster.Pod, now time.Time) int {
+	age := now.Sub(cmp.Or(pod.Started, pod.Created))
+	return bits.Len64(uint64(max(time.Nanosecond, age)))
 }

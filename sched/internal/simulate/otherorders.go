@@ -19,11 +19,15 @@ func (r *Result) tryOtherOrders(ctx context.Context) {
 		return
 	}
 	atRisk := r.podsAtRisk()
-	r.fitsInAnyOrder = len(atRisk) == 0
+	// Had a scale-down freed room on another node, a Pending pod might have preempted the rest of what it needs.
+	mayPreempt := r.scalesDown() && r.Facts.Final.Totals().Pending > 0
+	r.fitsInAnyOrder = len(atRisk) == 0 && !mayPreempt
 	if r.fitsInAnyOrder {
 		return
 	}
-	verdict.NoteTightRoom(r.Report, r.Request.Cluster)
+	if len(atRisk) > 0 {
+		verdict.NoteTightRoom(r.Report, r.Request.Cluster)
+	}
 	const fewest, most = 2, 32
 	breakers := r.worstCases(atRisk, r.AffordableTries(fewest, most))
 	tryOrder := func(ctx context.Context, i int) *Result {
@@ -67,7 +71,7 @@ func (r *Result) isDecidedBy(beginning *Result) bool {
 func (r *Result) podsAtRisk() []*verdict.PodOutcome {
 	var scheduled []*verdict.PodOutcome
 	var pods []*cluster.Pod
-	provable := !r.Facts.ArbitraryVolume && endsAtItsTightest(r.Request.Plan)
+	provable := !r.Facts.ArbitraryVolume && endsAtItsTightest(r.Request.Plan) && !r.scalesDown()
 	for _, outcome := range r.Facts.Pods {
 		if outcome.FeasibleNodes > 0 && !outcome.Gone && outcome.Current.NodeName != "" {
 			scheduled = append(scheduled, outcome)
@@ -92,6 +96,14 @@ func (r *Result) podsAtRisk() []*verdict.PodOutcome {
 			alwaysFits[key] = contest.AlwaysFits(outcome.Current)
 		}
 		return alwaysFits[key]
+	})
+}
+
+// scalesDown reports whether a ReplicaSet or Job chose a pod to delete. A tie may decide which node gains room.
+func (r *Result) scalesDown() bool {
+	return slices.ContainsFunc(r.Facts.Pods, func(outcome *verdict.PodOutcome) bool {
+		last := outcome.LastTermination
+		return last != nil && last.Cause == event.ScaledDown && !helper.HasStableName(outcome.Current)
 	})
 }
 

@@ -98,13 +98,14 @@ func worstCaseFor(owner cluster.Owner, contended []contendedNode) *worstCase {
 	return c
 }
 
-// Order leaves a scale-down alone, which has its own ranking.
-func (c *worstCase) Order(_ *cluster.Snapshot, race tiebreak.Race, pods []*cluster.Pod) {
-	if race == tiebreak.ScaleDown {
-		return
-	}
+// Order shuffles racing pods. A scale-down still takes much younger pods first.
+func (c *worstCase) Order(state *cluster.Snapshot, race tiebreak.Race, pods []*cluster.Pod) {
 	c.random.Shuffle(len(pods), func(i, j int) { pods[i], pods[j] = pods[j], pods[i] })
-	if c.compare != nil {
+	if race == tiebreak.ScaleDown {
+		slices.SortStableFunc(pods, func(a, b *cluster.Pod) int {
+			return cmp.Compare(helper.AgeRank(a, state.Origin.At), helper.AgeRank(b, state.Origin.At))
+		})
+	} else if c.compare != nil {
 		slices.SortStableFunc(pods, c.compare)
 	}
 }
