@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	autoscalinglisters "k8s.io/client-go/listers/autoscaling/v2"
 	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
 
@@ -23,6 +24,7 @@ type trace struct {
 	schedulerLog string
 	pods         corelisters.PodLister
 	quotas       corelisters.ResourceQuotaLister
+	hpas         autoscalinglisters.HorizontalPodAutoscalerLister
 
 	mutex  sync.Mutex
 	events []Event
@@ -41,10 +43,14 @@ func newTrace(plane *controlplane.Cluster) (*trace, error) {
 		schedulerLog: filepath.Join(plane.Dir, "kube-scheduler.log"),
 		pods:         core.Pods().Lister(),
 		quotas:       core.ResourceQuotas().Lister(),
+		hpas:         plane.Informers.Autoscaling().V2().HorizontalPodAutoscalers().Lister(),
 	}
 	_, podErr := core.Pods().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc:    func(pod any) { t.checkQuotas(pod.(*corev1.Pod).Namespace) },
-		UpdateFunc: func(old, now any) { t.podChanged(old.(*corev1.Pod), now.(*corev1.Pod)) },
+		AddFunc: func(pod any) { t.checkQuotas(pod.(*corev1.Pod).Namespace) },
+		UpdateFunc: func(old, now any) {
+			t.podChanged(old.(*corev1.Pod), now.(*corev1.Pod))
+			t.checkAutoscalers(old.(*corev1.Pod), now.(*corev1.Pod))
+		},
 	})
 	_, nodeErr := core.Nodes().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
 		UpdateFunc: func(old, now any) { t.checkHeartbeat(old.(*corev1.Node), now.(*corev1.Node)) },
