@@ -49,8 +49,6 @@ type Client struct {
 	// lastHeard is in Unix nanoseconds.
 	lastHeard atomic.Int64
 	version   atomic.Value
-	// local is set once the server has proved to be on this machine.
-	local atomic.Bool
 	// betaKinds has the kinds that this server only has at v1beta1.
 	betaKinds sync.Map
 	// fieldNames caches the results of nameFields.
@@ -107,7 +105,7 @@ func (c *Client) Version() string {
 
 // Ping asks for the server's version.
 func (c *Client) Ping(ctx context.Context) error {
-	data, err := c.getJSON(c.noticeIfLocal(ctx), "/version")
+	data, err := c.getJSON(ctx, "/version")
 	if apierrors.IsForbidden(err) {
 		return nil // it is there, and nothing depends on its version
 	}
@@ -156,9 +154,6 @@ func (c *Client) get(ctx context.Context, r request) (*http.Response, error) {
 		return nil, fmt.Errorf("the address of %s is not valid", c.Server())
 	}
 	outgoing.Header.Set("Accept", r.accept)
-	if c.local.Load() {
-		outgoing.Header.Set("Accept-Encoding", "identity")
-	}
 	response, err := c.http.Do(outgoing)
 	if err != nil {
 		return nil, c.login.explain(withoutURL(err))
