@@ -140,15 +140,23 @@ func (s *Snapshot) reindex(old, next *Pod) {
 // It is no iterator, because each layer of those allocates, and every placement makes several queries.
 func (s *Snapshot) visit(key indexKey, yield func(*Pod) bool) bool {
 	more := true
-	s.index.Ascend(indexEntry{key: key}, func(entry indexEntry) bool {
-		if entry.key != key {
-			return false
-		}
-		if pod := s.overlay.current(entry.pod); pod != nil {
+	visitStored := func(stored *Pod) bool {
+		if pod := s.overlay.current(stored); pod != nil {
 			more = yield(pod)
 		}
 		return more
-	})
+	}
+	if byKey := s.indexAsMap(); byKey != nil {
+		for _, stored := range byKey[key] {
+			if !visitStored(stored) {
+				break
+			}
+		}
+	} else {
+		s.index.Ascend(indexEntry{key: key}, func(entry indexEntry) bool {
+			return entry.key == key && visitStored(entry.pod)
+		})
+	}
 	for _, added := range s.overlay.addedUnder(key) {
 		if more && added.pod != nil {
 			more = yield(added.pod)

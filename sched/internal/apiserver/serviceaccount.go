@@ -4,17 +4,15 @@ import (
 	"fmt"
 
 	"github.com/foredrain/foredrain/internal/cluster"
+	"github.com/foredrain/foredrain/sched/internal/apiserver/admission"
 	"github.com/foredrain/foredrain/sched/internal/engine/event"
 )
-
-// defaultServiceAccount is in every namespace. If it is deleted, a controller makes it anew.
-const defaultServiceAccount = "default"
 
 // checkServiceAccount is the ServiceAccount plugin. A running pod outlives its account, but a new one needs it.
 func (s *Server) checkServiceAccount(pod *cluster.Pod) error {
 	state := s.engine.State()
 	name := pod.Spec.ServiceAccountName
-	usesDefault := name == defaultServiceAccount || (name == "" && !state.Origin.LacksHooks)
+	usesDefault := name == admission.DefaultServiceAccount || (name == "" && !state.Origin.LacksHooks)
 	if usesDefault || state.ServiceAccounts().Get(pod.Namespace, name) != nil {
 		return nil
 	}
@@ -34,7 +32,7 @@ func (s *Server) seesServiceAccountsOf(namespace string) bool {
 	initial := s.engine.Initial()
 	var anyDefault, anyInNamespace bool
 	for account := range initial.ServiceAccounts().All() {
-		anyDefault = anyDefault || account.Name == defaultServiceAccount
+		anyDefault = anyDefault || account.Name == admission.DefaultServiceAccount
 		anyInNamespace = anyInNamespace || account.Namespace == namespace
 	}
 	for range initial.Pods().In(namespace) {

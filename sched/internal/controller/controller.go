@@ -35,7 +35,7 @@ func NewContext(e *engine.Engine, api *apiserver.Server, cache *AdmissionCache) 
 		API:         api,
 		Edits:       newEdits(e),
 		podHandlers: map[cluster.Kind][]PodHandler{},
-		synced:      map[cluster.Ref]bool{},
+		synced:      make(map[cluster.Ref]bool, cluster.TypicalPodsPerNode),
 	}
 	e.WatchPods(c.podChanged)
 	c.Pods = newPodControl(e, api, cache)

@@ -56,7 +56,7 @@ type Component struct {
 func Start(e *engine.Engine, api API, options Options) *Component {
 	shared := options.Shared
 	if shared == nil || shared.state != e.Initial() {
-		shared = NewSharedCache(e.Initial(), options.Rules, options.Config)
+		shared = SharedCacheOf(e.Initial(), options.Rules, options.Config)
 	}
 	c := &Component{
 		Scheduler:  shared.newScheduler(e.State(), options.Rules, options.Config),

@@ -22,6 +22,10 @@ type Contest struct {
 	toFill map[indexName][]int
 	// These count the pods that could block another from a node that has room for it.
 	withPorts, withVolumes, withDevices int
+	// hasWideAntiAffinity is set if one of the pods can keep another off more than one node.
+	hasWideAntiAffinity bool
+	// unbound is reused by every proof.
+	unbound cluster.Pod
 }
 
 // NewContest returns the contest between some pods, which are bound in the cluster.
@@ -35,6 +39,7 @@ func (s *Scheduler) NewContest(pods []*cluster.Pod) *Contest {
 		c.withPorts += oneIf(hasPorts(pod))
 		c.withVolumes += oneIf(len(pod.Spec.Volumes) > 0)
 		c.withDevices += oneIf(hasDevices(pod))
+		c.hasWideAntiAffinity = c.hasWideAntiAffinity || slices.ContainsFunc(pod.Spec.Terms, isWideAntiAffinity)
 		c.largest = c.largest.Max(pod.Spec.Requests)
 	}
 	return c
@@ -57,16 +62,38 @@ func hasDevices(pod *cluster.Pod) bool {
 	return len(pod.Spec.ResourceClaims) > 0 || pod.GeneratedClaims != nil
 }
 
+func isWideAntiAffinity(term cluster.Term) bool {
+	return term.Type == cluster.RequiredAntiAffinity && term.TopologyKey != corev1.LabelHostname
+}
+
+// HasNodeForEach is a quick proof for a pod that had this many feasible nodes, after the last change to the
+// nodes. If each other pod can take away only one of them, and there are no fewer than pods, one is left.
+func (c *Contest) HasNodeForEach(pod *cluster.Pod, feasibleNodes int) bool {
+	if feasibleNodes < c.pods || c.hasWideAntiAffinity {
+		return false
+	}
+	spec := pod.Spec
+	isRequiredAffinity := func(term cluster.Term) bool { return term.Type == cluster.RequiredAffinity }
+	isHard := func(spread corev1.TopologySpreadConstraint) bool {
+		return spread.WhenUnsatisfiable == corev1.DoNotSchedule
+	}
+	dependsOnOtherNodes := slices.ContainsFunc(spec.Terms, isRequiredAffinity) ||
+		slices.ContainsFunc(spec.TopologySpreadConstraints, isHard) ||
+		slices.ContainsFunc(c.config.profileFor(pod).defaultSpread, isHard) ||
+		len(pod.PVCs()) > 0 || hasDevices(pod) || len(spec.Requests.Extended) > 0
+	return !dependsOnOtherNodes
+}
+
 // AlwaysFits reports whether a pod is sure to find a node, wherever the other pods
 // go first. It is if there are too few of them to fill every node that it can use.
 func (c *Contest) AlwaysFits(pod *cluster.Pod) bool {
 	if c.pods == 1 {
 		return true
 	}
-	unbound := *pod
-	unbound.NodeName = ""
-	unbound.GeneratedClaims = nil // elsewhere it would get other devices
-	cycle := c.newCycle(&unbound)
+	c.unbound = *pod
+	c.unbound.NodeName = ""
+	c.unbound.GeneratedClaims = nil // elsewhere it would get other devices
+	cycle := c.newCycle(&c.unbound)
 	blockers, oneNodeEach := c.countBlockers(cycle, pod)
 	if !oneNodeEach || cycle.preFilterStatus != nil {
 		return false

@@ -25,7 +25,7 @@ type nodeCache struct {
 	topologies topologyCache
 	indexes    map[indexName]nodeIndex
 	shared     *sharedIndexes
-	matchers   map[*cluster.PodSpec]*nodeMatcher
+	matchers   map[matcherKey]*nodeMatcher
 }
 
 // nodeNames gives an index to every node that a cache has ever had.
@@ -64,7 +64,7 @@ func (c *nodeCache) fork() *nodeCache {
 		topologies: topologyCache{parent: c},
 		indexes:    map[indexName]nodeIndex{},
 		shared:     c.shared,
-		matchers:   map[*cluster.PodSpec]*nodeMatcher{},
+		matchers:   map[matcherKey]*nodeMatcher{},
 	}
 }
 

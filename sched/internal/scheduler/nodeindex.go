@@ -39,6 +39,8 @@ const maxSharedIndexes = 1024
 type sharedIndexes struct {
 	mutex  sync.Mutex
 	byName map[indexName]nodeIndex
+	// nodeRules caches nodeRulesOf, by *cluster.PodSpec.
+	nodeRules sync.Map
 }
 
 func (s *sharedIndexes) get(name indexName) nodeIndex {

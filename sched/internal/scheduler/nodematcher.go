@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"slices"
+	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
@@ -39,29 +40,48 @@ type nodeMatch struct {
 
 // matcherFor returns the matcher for a pod's spec.
 func (c *nodeCache) matcherFor(spec *cluster.PodSpec, p *profile) *nodeMatcher {
-	if c.matchers[spec] == nil {
-		c.matchers[spec] = newMatcher(spec, p)
+	rules, known := c.shared.nodeRules.Load(spec)
+	if !known {
+		rules, _ = c.shared.nodeRules.LoadOrStore(spec, nodeRulesOf(spec))
 	}
-	return c.matchers[spec]
+	key := matcherKey{rules: rules.(nodeRules), profile: p}
+	if c.matchers[key] == nil {
+		c.matchers[key] = newMatcher(spec, key)
+	}
+	return c.matchers[key]
 }
 
-func newMatcher(spec *cluster.PodSpec, p *profile) *nodeMatcher {
+// nodeRules is a spec's tolerations, node selector and node affinity, encoded so that they can be compared.
+type nodeRules = unique.Handle[string]
+
+type matcherKey struct {
+	rules   nodeRules
+	profile *profile
+}
+
+func nodeRulesOf(spec *cluster.PodSpec) nodeRules {
+	relevant := corev1.PodSpec{Tolerations: spec.Tolerations, NodeSelector: spec.NodeSelector}
+	if affinity := helper.NodeAffinityOf(spec); affinity != nil {
+		relevant.Affinity = &corev1.Affinity{NodeAffinity: affinity}
+	}
+	encoded, _ := relevant.Marshal() // generated code that cannot fail
+	return unique.Make(string(encoded))
+}
+
+func newMatcher(spec *cluster.PodSpec, key matcherKey) *nodeMatcher {
 	m := &nodeMatcher{
+		name:        indexName{subject: "labels and taints", detail: key.rules.Value(), profile: key.profile},
 		tolerations: spec.Tolerations,
 		required:    nodeaffinity.NewRequiredNodeAffinity(spec.NodeSelector, spec.Affinity),
 	}
 	m.namedNodes, _ = helper.NamedNodes(spec)
-	relevant := corev1.PodSpec{Tolerations: spec.Tolerations, NodeSelector: spec.NodeSelector}
-	preferred := p.addedPreferred
+	preferred := key.profile.addedPreferred
 	if affinity := helper.NodeAffinityOf(spec); affinity != nil {
-		relevant.Affinity = &corev1.Affinity{NodeAffinity: affinity}
 		preferred = slices.Concat(preferred, affinity.PreferredDuringSchedulingIgnoredDuringExecution)
 	}
 	if len(preferred) > 0 {
 		m.preferred, _ = nodeaffinity.NewPreferredSchedulingTerms(preferred)
 	}
-	encoded, _ := relevant.Marshal() // generated code that cannot fail
-	m.name = indexName{subject: "labels and taints", detail: string(encoded), profile: p}
 	return m
 }
 

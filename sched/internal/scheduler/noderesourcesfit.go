@@ -151,8 +151,9 @@ const (
 )
 
 // resourcesToScore prepares the configured resources, except extended ones that the pod does not request.
+// The result is valid until the next call.
 func (c *cycle) resourcesToScore(specs []configv1.ResourceSpec, requests cluster.Resources) []scoredResource {
-	resources := make([]scoredResource, 0, len(specs))
+	resources := c.scratch.resources[:0]
 	for _, spec := range specs {
 		name := corev1.ResourceName(spec.Name)
 		r := scoredResource{name: name, weight: max(1, spec.Weight), wanted: requests.Get(name)}
@@ -168,6 +169,7 @@ func (c *cycle) resourcesToScore(specs []configv1.ResourceSpec, requests cluster
 		}
 		resources = append(resources, r)
 	}
+	c.scratch.resources = resources
 	return resources
 }
 

@@ -60,8 +60,9 @@ func (c *cycle) preScore(feasible nodeSet) *partition {
 
 // scoreScratch holds the slices that every cycle reuses, to avoid allocating.
 type scoreScratch struct {
-	parts    []alikeNodes
-	examples []*nodeInfo
+	parts     []alikeNodes
+	examples  []*nodeInfo
+	resources []scoredResource
 }
 
 // totalScores runs the wanted Score plugins and returns each node's weighted sum.

@@ -19,8 +19,17 @@ type SharedCache struct {
 	changedPDB *cluster.PDB
 }
 
-// NewSharedCache does no work until a scheduler needs it.
-func NewSharedCache(state *cluster.Snapshot, rules release.Rules, config *Config) *SharedCache {
+// SharedCacheOf returns a snapshot's cache, so that one preview on the board serves the next.
+func SharedCacheOf(state *cluster.Snapshot, rules release.Rules, config *Config) *SharedCache {
+	type key struct {
+		rules  release.Rules
+		config *Config
+	}
+	return cluster.Derive(state, key{rules, config}, func() *SharedCache { return newSharedCache(state, rules, config) })
+}
+
+// newSharedCache does no work until a scheduler needs it.
+func newSharedCache(state *cluster.Snapshot, rules release.Rules, config *Config) *SharedCache {
 	c := &SharedCache{state: state}
 	c.nominated = sync.OnceValue(func() map[string][]*cluster.Pod { return nominatedPodsIn(state) })
 	c.nodes = sync.OnceValue(func() *nodeCache { return readNodes(state, rules, c.nominated()) })

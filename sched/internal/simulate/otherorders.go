@@ -89,14 +89,27 @@ func (r *Result) podsAtRisk() []*verdict.PodOutcome {
 		spec     *cluster.PodSpec
 	}
 	contest := r.scheduler.NewContest(pods)
-	alwaysFits := make(map[equalPods]bool, len(scheduled))
+	alwaysFits := map[equalPods]bool{}
+	cordonsFirst := isOneDrain(r.Request.Plan)
 	return slices.DeleteFunc(scheduled, func(outcome *verdict.PodOutcome) bool {
+		if cordonsFirst && contest.HasNodeForEach(outcome.Current, outcome.FeasibleNodes) {
+			return true
+		}
 		key := equalPods{outcome.Workload, outcome.Current.Spec}
 		if _, known := alwaysFits[key]; !known {
 			alwaysFits[key] = contest.AlwaysFits(outcome.Current)
 		}
 		return alwaysFits[key]
 	})
+}
+
+// isOneDrain picks the plans that cordon all their nodes before any pod moves.
+func isOneDrain(steps plan.Plan) bool {
+	if len(steps) != 1 {
+		return false
+	}
+	_, drains := steps[0].Action.(plan.Drain)
+	return drains
 }
 
 // scalesDown reports whether a ReplicaSet or Job chose a pod to delete. A tie may decide which node gains room.

@@ -25,7 +25,7 @@ type SharedCaches struct {
 func (r Request) WithSharedCaches() Request {
 	r.Shared = &SharedCaches{
 		snapshot:  r.Cluster,
-		scheduler: scheduler.NewSharedCache(r.Cluster, r.Rules, r.Config),
+		scheduler: scheduler.SharedCacheOf(r.Cluster, r.Rules, r.Config),
 		admission: &controller.AdmissionCache{Precedents: r.Cluster},
 	}
 	return r

@@ -21,6 +21,9 @@ type Precedent struct {
 	Faithful bool
 }
 
+// DefaultServiceAccount is for the pods that name none. It is in every namespace, and is made anew if it is deleted.
+const DefaultServiceAccount = "default"
+
 // Inject adds to a new pod's spec what webhooks added to an existing pod. It
 // reports whether it added any containers.
 func (s Server) Inject(spec *corev1.PodSpec, p Precedent) bool {
@@ -31,6 +34,9 @@ func (s Server) Inject(spec *corev1.PodSpec, p Precedent) bool {
 		s.copyResources(p.Pod, spec, existing, template)
 	}
 	InjectSecurity(spec, p)
+	if spec.ServiceAccountName == "" && existing.ServiceAccountName == DefaultServiceAccount {
+		spec.ServiceAccountName = DefaultServiceAccount // so that the two pods can share one spec
+	}
 	spec.Containers = withInjected(spec.Containers, existing.Containers, template.Containers)
 	spec.InitContainers = withInjected(spec.InitContainers, existing.InitContainers, template.InitContainers)
 	injected := len(spec.Containers)+len(spec.InitContainers) > count

@@ -2,6 +2,8 @@
 package timeline
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -21,10 +23,9 @@ type Timeline struct {
 	shownPending map[types.UID]bool
 }
 
-// write stores an object or, if that is nil, deletes it.
 type write struct {
-	ref    cluster.Ref
-	object cluster.Object
+	object  cluster.Object
+	deletes bool
 }
 
 // entry is worded only when it is asked for, as most timelines never are.
@@ -43,13 +44,9 @@ func New(view event.View) *Timeline { return &Timeline{view: view, shownPending:
 func (t *Timeline) Observe(happened event.Event) {
 	switch e := happened.(type) {
 	case event.ObjectChanged:
-		t.writes = append(t.writes, write{ref: e.Ref, object: e.After})
+		t.writes = appendDoubling(t.writes, write{object: cmp.Or(e.After, e.Before), deletes: e.After == nil})
 	case event.PodChanged:
-		if e.After == nil {
-			t.writes = append(t.writes, write{ref: cluster.RefOf(e.Before)})
-		} else {
-			t.writes = append(t.writes, write{object: e.After})
-		}
+		t.writes = appendDoubling(t.writes, write{object: cmp.Or(e.After, e.Before), deletes: e.After == nil})
 	case event.StepStarted:
 		t.step = e.Index
 		t.add(happened)
@@ -67,7 +64,16 @@ func (t *Timeline) Observe(happened event.Event) {
 }
 
 func (t *Timeline) add(happened event.Event) {
-	t.entries = append(t.entries, entry{happened: happened, at: t.view.Elapsed(), step: t.step, writes: len(t.writes)})
+	next := entry{happened: happened, at: t.view.Elapsed(), step: t.step, writes: len(t.writes)}
+	t.entries = appendDoubling(t.entries, next)
+}
+
+// appendDoubling is append, which grows a long list by only a quarter, and so would copy a large plan's many times.
+func appendDoubling[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, max(len(list), cluster.TypicalPodsPerNode))
+	}
+	return append(list, item)
 }
 
 // Events words the timeline.
@@ -89,8 +95,8 @@ func (t *Timeline) At(index int) *cluster.Snapshot {
 	builder := t.view.Initial().Edit()
 	count := t.entries[min(index, len(t.entries)-1)].writes
 	for _, w := range t.writes[:count] {
-		if w.object == nil {
-			builder.Delete(w.ref)
+		if w.deletes {
+			builder.Delete(cluster.RefOf(w.object))
 		} else {
 			builder.Put(w.object)
 		}
