@@ -85,7 +85,7 @@ func (r run) harshestVerdict() report.Verdict {
 	switch {
 	case r.stepFailed(), r.leftPodNotRunning(), r.leftReplicaMissing():
 		return report.Unsafe
-	case lostPod && (r.preempted() || !r.onlyForcesOrDeletes()):
+	case lostPod && (r.preempted() || !r.onlyForcesOrDeletes() || r.lostJobPodElsewhere()):
 		return report.Unsafe
 	case lostPod, r.preempted(), r.returnedToDrainedNode(), r.deletedBoundPVC(), r.stoppedEveryReadyReplica():
 		return report.Risky
@@ -174,7 +174,34 @@ func (r run) lostPod() bool {
 			}
 		}
 	}
+	return r.lostAppliedPod()
+}
+
+// lostAppliedPod finds a pod that was gone again before any snapshot could show it.
+func (r run) lostAppliedPod() bool {
+	for _, step := range r.steps {
+		apply, _ := step.Action.(plan.Apply)
+		for _, object := range apply.Objects {
+			ref := cluster.RefOf(object)
+			hasLeft := func(event Event) bool { return event.Type == Left && event.Pod == ref.Key }
+			if ref.Kind == cluster.KindPod && slices.ContainsFunc(r.events, hasLeft) {
+				return true
+			}
+		}
+	}
 	return false
+}
+
+// lostJobPodElsewhere reports whether a Job that failed took its pod off a node that was not drained.
+// --force accepts only the loss of the drained node's pods.
+func (r run) lostJobPodElsewhere() bool {
+	return slices.ContainsFunc(r.events, func(event Event) bool {
+		pod := r.start().Pods().Get(event.Pod.Namespace, event.Pod.Name)
+		if event.Type != Left || pod == nil || !pod.Owner.Is(cluster.KindJob) || r.wasCordoned(event.Node) {
+			return false
+		}
+		return r.end().Workload(pod.Namespace, pod.Owner) != nil
+	})
 }
 
 func countBareAndJobPods(s *cluster.Snapshot) map[string]int {

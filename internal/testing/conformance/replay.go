@@ -21,6 +21,8 @@ type replayer struct {
 	departures []Event
 	// started holds the real start time of each pod that the simulator has bound.
 	started map[cluster.Key]time.Time
+	// realNames holds the real name of each pod that the simulator has bound.
+	realNames map[cluster.Key]cluster.Key
 	// zones says where each new volume was provisioned, by claimName.
 	zones map[string]string
 	// start and end are the real cluster before the first step, and after the last.
@@ -32,7 +34,12 @@ type replayer struct {
 }
 
 func newReplayer(s stage) *replayer {
-	r := &replayer{started: map[cluster.Key]time.Time{}, zones: map[string]string{}, start: s.snapshot(s.start)}
+	r := &replayer{
+		started:   map[cluster.Key]time.Time{},
+		realNames: map[cluster.Key]cluster.Key{},
+		zones:     map[string]string{},
+		start:     s.snapshot(s.start),
+	}
 	for _, step := range s.real {
 		r.end = s.snapshot(step.After)
 		for claim := range r.end.PVCs().All() {
@@ -103,9 +110,12 @@ func (r *replayer) Order(state *cluster.Snapshot, race tiebreak.Race, pods []*cl
 	// Match by name first. An event of a pod that the simulator does not have is that of a new pod,
 	// whose generated name differs. So match it by class, to another new pod if there is one.
 	byClass := func(event Event, pod *cluster.Pod) bool {
-		return event.couldBeOf(pod) && state.Pods().Get(event.Pod.Namespace, event.Pod.Name) == nil
+		_, isMatched := r.realNames[pod.Key()]
+		return !isMatched && event.couldBeOf(pod) && state.Pods().Get(event.Pod.Namespace, event.Pod.Name) == nil
 	}
-	assign(func(event Event, pod *cluster.Pod) bool { return event.Pod == pod.Key() && event.couldBeOf(pod) })
+	assign(func(event Event, pod *cluster.Pod) bool {
+		return event.Pod == cmp.Or(r.realNames[pod.Key()], pod.Key()) && event.couldBeOf(pod)
+	})
 	assign(func(event Event, pod *cluster.Pod) bool {
 		return byClass(event, pod) && r.start.Pods().Get(pod.Namespace, pod.Name) == nil
 	})
@@ -139,6 +149,7 @@ func (r *replayer) Choose(state *cluster.Snapshot, choice tiebreak.Choice) strin
 	r.endDeferrals()
 	if eventType == Bound {
 		r.started[choice.Pod.Key()] = event.Started
+		r.realNames[choice.Pod.Key()] = event.Pod
 		r.checkScores(state, event, choice)
 	}
 	if !choice.Best.Has(event.Node) {
