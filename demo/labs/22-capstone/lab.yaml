@@ -12,9 +12,8 @@ setup:
 tasks:
   - title: The database
     do: >
-      You run the cluster of a company that sells coach tickets. Complete db.yaml. Its
-      two replicas need an SSD, must never share a node, and have the PriorityClass
-      lab-critical.
+      You run a coach company's cluster. Complete db.yaml. Its two replicas need an SSD,
+      must never share a node, and have the PriorityClass lab-critical.
     file: db.yaml
     checks:
       - says: two db pods run, with the class lab-critical
