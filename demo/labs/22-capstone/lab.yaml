@@ -12,8 +12,8 @@ setup:
 tasks:
   - title: The database
     do: >
-      You run a coach company's cluster. Complete db.yaml. Its two replicas need an SSD,
-      must never share a node, and have the PriorityClass lab-critical.
+      Complete db.yaml for a coach company. Its two replicas need an SSD, must never
+      share a node, and have the PriorityClass lab-critical.
     file: db.yaml
     checks:
       - says: two db pods run, with the class lab-critical
