@@ -11,6 +11,7 @@ import (
 	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/sched/internal/controller"
 	"github.com/foredrain/foredrain/sched/internal/engine/event"
+	"github.com/foredrain/foredrain/sched/internal/helper"
 )
 
 const revisionAnnotation = "deployment.kubernetes.io/revision"
@@ -55,10 +56,35 @@ func (c *deploymentController) replicaSetChanged(before, after *cluster.Workload
 	c.queue.Add(deployment.Ref())
 }
 
-func (c *deploymentController) podChanged(set *cluster.Workload, _, _ *cluster.Pod) {
+func (c *deploymentController) podChanged(set *cluster.Workload, _, after *cluster.Pod) {
+	if helper.IsReady(after) && c.wasUnschedulable(after) {
+		c.resumeRollout(set)
+	}
 	ref := cluster.NewRef(cluster.KindDeployment, set.GetNamespace(), set.Owner.Name)
 	if set.Owner.Is(cluster.KindDeployment) && c.Edits.Edited(ref) {
 		c.queue.Add(ref)
+	}
+}
+
+// wasUnschedulable reports whether the scheduler had found no node for a pod before the plan.
+func (c *deploymentController) wasUnschedulable(pod *cluster.Pod) bool {
+	initial := c.Engine.Initial()
+	if initial.Totals().Pending == 0 {
+		return false
+	}
+	before := initial.Pods().Get(pod.Namespace, pod.Name)
+	return before != nil && before.NodeName == "" && before.Message != ""
+}
+
+// resumeRollout goes on with a rollout that was stuck for want of room, which the plan has made.
+func (c *deploymentController) resumeRollout(set *cluster.Workload) {
+	deployment := c.deploymentOf(set)
+	if deployment == nil {
+		return
+	}
+	hasReplicas := func(set *cluster.Workload) bool { return set.Replicas > 0 }
+	if len(helper.Filter(c.replicaSetsOf(deployment), hasReplicas)) > 1 {
+		c.Edits.MarkEdited(deployment)
 	}
 }
 
