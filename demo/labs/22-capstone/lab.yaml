@@ -93,9 +93,8 @@ tasks:
 
   - title: The API and the worker
     do: >
-      Complete apps.yaml. api's four replicas should be spread over the zones, but all
-      must run even if only one zone is left. worker prefers the node of cache, but
-      can run on another.
+      Complete apps.yaml. Spread api's four replicas over the zones, but let all run
+      if only one zone is left. worker only prefers the node of cache.
     file: apps.yaml
     checks:
       - says: four api pods run, spread by zone
@@ -121,10 +120,9 @@ tasks:
       - edit: apps.yaml
         replace: "# Add the rules of api here."
         with: |
-          topologySpreadConstraints: # in api
-            - {maxSkew: 1, topologyKey: topology.kubernetes.io/zone,
-               whenUnsatisfiable: ScheduleAnyway,
-               labelSelector: {matchLabels: {app: api}}}
+          topologySpreadConstraints: [{maxSkew: 1, # in api
+            whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels:
+              {app: api}}, topologyKey: topology.kubernetes.io/zone}]
       - edit: apps.yaml
         replace: "# Add the rules of worker here."
         with: |

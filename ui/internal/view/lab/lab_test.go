@@ -157,8 +157,8 @@ func TestEveryLabFitsTheScreen(t *testing.T) {
 
 func TestAPageThatScrollsKeepsItsKeys(t *testing.T) {
 	board, _ := start(t, "capstone")
-	board.Press("i i i").Shows("Solution:", "i do it for me", ", . scroll").Lacks("Do: You run")
-	board.Press(", , ,").Shows("Do: You run", "i do it for me")
+	board.Resize(80, 22).Press("i i i").Shows("Solution:", "i do it for me", ", . scroll").Lacks("Do: Complete")
+	board.Press(", , ,").Shows("Do: Complete", "i do it for me")
 }
 
 func TestThePaneSurvivesAnySize(t *testing.T) {
