@@ -87,7 +87,8 @@ func Parse(data []byte) (Student, error) {
 	case student.Kind == kind && student.APIVersion != report.APIVersion:
 		return Student{}, fmt.Errorf("it has the version %q; read it with a newer foredrain", student.APIVersion)
 	case err != nil:
-		return Student{}, fmt.Errorf("it is not a whole file of results (%s); %s", text.WithoutGoTypes(err.Error()), ask)
+		cause := text.WithoutGoTypes(err.Error())
+		return Student{}, fmt.Errorf("it is not a whole file of results (%s); %s", cause, ask)
 	case student.Kind != kind:
 		return Student{}, errors.New("it is not a file of results; " + ask)
 	case strings.TrimSpace(student.Name) == "":

@@ -25,7 +25,8 @@ func SharedCacheOf(state *cluster.Snapshot, rules release.Rules, config *Config)
 		rules  release.Rules
 		config *Config
 	}
-	return cluster.Derive(state, key{rules, config}, func() *SharedCache { return newSharedCache(state, rules, config) })
+	build := func() *SharedCache { return newSharedCache(state, rules, config) }
+	return cluster.Derive(state, key{rules, config}, build)
 }
 
 // newSharedCache does no work until a scheduler needs it.
