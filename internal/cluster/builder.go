@@ -73,16 +73,15 @@ func (b *Builder) Delete(ref Ref) Object {
 
 // write stores an object or, if that is nil, deletes it. It returns the previous one.
 func (b *Builder) write(ref Ref, object Object) Object {
-	rows := b.tables[ref.Kind]
 	key := ref.rowKey()
 	var old row
 	switch {
 	case b.overlay != nil:
 		return b.overlay.write(ref.Kind, key, object)
 	case object == nil:
-		old, _ = rows.Delete(row{key: key})
+		old, _ = b.writableTable(ref.Kind).Delete(row{key: key})
 	default:
-		old, _ = rows.Set(row{key: key, object: object})
+		old, _ = b.writableTable(ref.Kind).Set(row{key: key, object: object})
 	}
 	return old.object
 }

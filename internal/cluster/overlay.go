@@ -148,13 +148,14 @@ func (o *overlay) applyTo(s *Snapshot) {
 		if edits == nil {
 			continue
 		}
+		rows := s.writableTable(Kind(kind))
 		// Sorting puts a workload's pods together, so their part of the trees stays in the CPU's cache.
 		for _, key := range slices.SortedFunc(maps.Keys(edits.byKey), Key.Compare) {
 			edit := edits.byKey[key]
 			if edit.latest == nil {
-				s.tables[kind].Delete(row{key: key})
+				rows.Delete(row{key: key})
 			} else {
-				s.tables[kind].Set(row{key: key, object: edit.latest})
+				rows.Set(row{key: key, object: edit.latest})
 			}
 			stored, _ := edit.stored.(*Pod)
 			latest, _ := edit.latest.(*Pod)

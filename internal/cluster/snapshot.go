@@ -19,7 +19,9 @@ type Snapshot struct {
 	Usage *Usage
 
 	coverage [tableCount]Coverage
-	tables   [tableCount]tree[row]
+	// tables are shared with other snapshots, except where ownsTable is set. Write only to writableTable.
+	tables    [tableCount]tree[row]
+	ownsTable [tableCount]bool
 	// podsWithoutNode holds the pods that no Node lists: pending ones, and those whose node is gone.
 	podsWithoutNode tree[*Pod]
 	index           tree[indexEntry]
@@ -189,9 +191,7 @@ func (s *Snapshot) HasPriorityBelow(priority int32) bool {
 // clone shares all data with s; later writes copy only the paths they touch.
 func (s *Snapshot) clone() Snapshot {
 	next := *s
-	for kind := range next.tables {
-		next.tables[kind] = s.tables[kind].clone()
-	}
+	next.ownsTable = [tableCount]bool{}
 	next.podsWithoutNode = s.podsWithoutNode.clone()
 	next.index = s.index.clone()
 	next.objectIndex = s.objectIndex.clone()
@@ -205,6 +205,15 @@ func (s *Snapshot) clone() Snapshot {
 		}
 	}
 	return next
+}
+
+// writableTable clones a table when it is first written. Most edits touch only a few kinds.
+func (s *Snapshot) writableTable(kind Kind) tree[row] {
+	if !s.ownsTable[kind] {
+		s.tables[kind] = s.tables[kind].clone()
+		s.ownsTable[kind] = true
+	}
+	return s.tables[kind]
 }
 
 func byNodeThenKey(a, b *Pod) bool {

@@ -90,7 +90,7 @@ type TieBreaker interface {
 // without a node takes part in every round of scheduling, unless it backs off.
 type Retrier interface {
 	TieBreaker
-	BacksOff(*cluster.Pod) bool
+	BacksOff(state *cluster.Snapshot, pod *cluster.Pod) bool
 }
 
 // Starter is a TieBreaker that also decides in which order kubelets take up their pods.

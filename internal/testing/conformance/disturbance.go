@@ -3,7 +3,6 @@ package conformance
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -32,21 +31,6 @@ func (t *trace) disturbance() error {
 func (t *trace) checkHeartbeat(old, now *corev1.Node) {
 	if standin.IsReady(old) && !standin.IsReady(now) && !standin.IsSilent(now) {
 		t.disturb("the machine stalled for so long that node %s was taken for dead", now.Name)
-	}
-}
-
-// checkAutoscalers notices a pod that an HPA took away before the scheduler's turn.
-// Only the recorder's short sync period lets it come first.
-func (t *trace) checkAutoscalers(old, now *corev1.Pod) {
-	untried := now.Spec.NodeName == "" && len(now.Status.Conditions) == 0
-	if !untried || old.DeletionTimestamp != nil || now.DeletionTimestamp == nil {
-		return
-	}
-	hpas, _ := t.hpas.HorizontalPodAutoscalers(now.Namespace).List(labels.Everything()) // A cache's list cannot fail.
-	for _, hpa := range hpas {
-		if strings.HasPrefix(now.Name, hpa.Spec.ScaleTargetRef.Name+"-") {
-			t.disturb("HPA %s scaled down before the scheduler saw the new pods", cluster.KeyOf(hpa))
-		}
 	}
 }
 

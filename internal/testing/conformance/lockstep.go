@@ -14,7 +14,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/ptr"
 
 	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/internal/testing/controlplane/standin"
@@ -39,7 +38,9 @@ type round struct {
 	// scheduled is the state from which the scheduler last started.
 	scheduled string
 	// resynced is the state in which controllers were last made to resync.
-	resynced      string
+	resynced string
+	// released holds the pods that releaseQuota is done with.
+	released      []types.UID
 	schedulerRuns int
 }
 
@@ -108,6 +109,7 @@ func (r *round) schedule(ctx context.Context) (bool, error) {
 	if r.schedulerRuns > maxSchedulerRuns {
 		return false, errors.New("the cluster never settles, as when pods preempt each other in turn")
 	}
+	r.trace.startRound()
 	if err := r.plane.StartScheduler(ctx); err != nil {
 		return false, err
 	}
@@ -212,30 +214,6 @@ func (r *round) collectGarbage(ctx context.Context) (acted bool, err error) {
 		}
 	}
 	return acted, nil
-}
-
-// releaseQuota shortens the grace period of the pods that hang on a dead node and count toward a quota.
-// They stop counting once they are overdue, which the quota controller would notice only minutes later.
-func (r *round) releaseQuota(ctx context.Context) (acted bool, err error) {
-	const shortGrace = 1
-	core := r.plane.Informers.Core().V1()
-	for _, pod := range r.pods() {
-		grace := ptr.Deref(pod.DeletionGracePeriodSeconds, 0)
-		quotas, _ := core.ResourceQuotas().Lister().ResourceQuotas(pod.Namespace).List(labels.Everything())
-		node, nodeErr := core.Nodes().Lister().Get(pod.Spec.NodeName)
-		if grace <= shortGrace || len(quotas) == 0 || nodeErr != nil || !standin.IsSilent(node) {
-			continue
-		}
-		acted = true
-		// The controller recounts only if the change itself makes the pod overdue: twice its grace period on.
-		deleted := pod.DeletionTimestamp.Add(-time.Duration(grace) * time.Second)
-		if time.Since(deleted) > (2*shortGrace+1)*time.Second {
-			options := *metav1.NewDeleteOptions(shortGrace)
-			err = errors.Join(err, r.plane.Client.CoreV1().Pods(pod.Namespace).Delete(ctx, pod.Name, options))
-			r.resynced = ""
-		}
-	}
-	return acted, err
 }
 
 // runCommand lets a drain go on until it does something, ends or hangs.

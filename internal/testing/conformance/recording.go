@@ -78,6 +78,8 @@ const (
 	Left      EventType = "left"
 	Bound     EventType = "bound"
 	Preempted EventType = "preempted"
+	// Gone is a pod's removal from its node, some time before the scheduler's next decision.
+	Gone EventType = "gone"
 	// Deferred is the next attempt for a pod that was passed over while its claim was being allocated for another.
 	Deferred EventType = "deferred"
 )
@@ -95,6 +97,8 @@ type Event struct {
 	Scores map[string]map[string]int64 `json:",omitempty"`
 	// Retried is set if an earlier attempt to schedule the pod had failed.
 	Retried bool `json:",omitempty"`
+	// Remaining is how many pods of a Gone pod's class its node still had at that next decision.
+	Remaining int `json:",omitempty"`
 	// Started is the start time that a bound pod got from its kubelet.
 	Started time.Time `json:",omitzero"`
 }

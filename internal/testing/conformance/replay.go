@@ -15,7 +15,8 @@ import (
 // replayer is a tiebreak.TieBreaker that decides races and ties as they went in a real run. It
 // picks only among what the simulator offers, and notes a real choice that is not on offer.
 type replayer struct {
-	// decisions are the real scheduler's bindings and preemptions that the simulator has yet to make.
+	// decisions are the real scheduler's bindings and preemptions that the simulator has yet
+	// to make. Between them stand the Gone and Deferred events that came before each.
 	decisions []Event
 	// departures are the real pods' Left events, in order.
 	departures []Event
@@ -56,25 +57,11 @@ func newReplayer(s stage) *replayer {
 			}
 		}
 	}
-	r.endDeferrals()
 	return r
-}
-
-// endDeferrals lets a pod that was passed over be tried, once the decisions before its next attempt are made.
-func (r *replayer) endDeferrals() {
-	for len(r.decisions) > 0 && r.decisions[0].Type == Deferred {
-		r.decisions = r.decisions[1:]
-	}
 }
 
 func (r *replayer) noteMismatch(format string, args ...any) {
 	r.mismatch = cmp.Or(r.mismatch, fmt.Sprintf(format, args...))
-}
-
-// BacksOff makes it a tiebreak.Retrier. It holds back a pod that really found no node at first, until its turn.
-func (r *replayer) BacksOff(pod *cluster.Pod) bool {
-	next := slices.IndexFunc(r.decisions, func(e Event) bool { return e.couldBeOf(pod) })
-	return next > 0 && (r.decisions[next].Retried || r.decisions[next].Type == Deferred) && r.mismatch == ""
 }
 
 // StartTime makes it a tiebreak.Starter.
@@ -82,6 +69,7 @@ func (r *replayer) StartTime(pod *cluster.Pod) time.Time { return r.started[pod.
 
 // Order puts pods in the order of their real events, and those without one last.
 func (r *replayer) Order(state *cluster.Snapshot, race tiebreak.Race, pods []*cluster.Pod) {
+	r.dropMetConditions(state)
 	events := r.departures
 	if race == tiebreak.Queue || race == tiebreak.Creations {
 		events = r.decisions
@@ -125,7 +113,8 @@ func (r *replayer) Order(state *cluster.Snapshot, race tiebreak.Race, pods []*cl
 
 // couldBeOf reports whether the event could be this pod's, under another generated name.
 func (e Event) couldBeOf(pod *cluster.Pod) bool {
-	return e.Class == classOf(pod) && (e.Type != Left || e.Node == pod.NodeName)
+	hadNode := e.Type == Left || e.Type == Gone
+	return e.Class == classOf(pod) && (!hadNode || e.Node == pod.NodeName)
 }
 
 // Choose returns the node that the real cluster chose.
@@ -146,7 +135,7 @@ func (r *replayer) Choose(state *cluster.Snapshot, choice tiebreak.Choice) strin
 	}
 	event := r.decisions[i]
 	r.decisions = slices.Delete(r.decisions, i, i+1)
-	r.endDeferrals()
+	r.dropMetConditions(state)
 	if eventType == Bound {
 		r.started[choice.Pod.Key()] = event.Started
 		r.realNames[choice.Pod.Key()] = event.Pod
@@ -225,9 +214,10 @@ func simulatedScores(state *cluster.Snapshot, pod *cluster.Pod) []string {
 
 // unusedDecision describes a real decision that the simulator never made, or is empty.
 func (r *replayer) unusedDecision() string {
-	if len(r.decisions) == 0 {
+	next := slices.IndexFunc(r.decisions, Event.isDecision)
+	if next < 0 {
 		return ""
 	}
-	event := r.decisions[0]
+	event := r.decisions[next]
 	return fmt.Sprintf("real:      %s %s on %s\nsimulated: no such thing", event.Class, event.Type, event.Node)
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
-	autoscalinglisters "k8s.io/client-go/listers/autoscaling/v2"
+	"k8s.io/apimachinery/pkg/labels"
 	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
 
@@ -24,12 +24,14 @@ type trace struct {
 	schedulerLog string
 	pods         corelisters.PodLister
 	quotas       corelisters.ResourceQuotaLister
-	hpas         autoscalinglisters.HorizontalPodAutoscalerLister
 
 	mutex  sync.Mutex
 	events []Event
 	// decisions are the scheduler's, since its log was last read.
 	decisions []Event
+	// removed holds the Gone events since the scheduler last started, and gone
+	// the earlier ones that no decision has followed yet.
+	removed, gone []Event
 	// failed holds the pods that have been tried, and are not bound yet.
 	failed map[string]bool
 	// passedOver holds the pods whose last attempt found their claim being allocated for another pod.
@@ -43,13 +45,14 @@ func newTrace(plane *controlplane.Cluster) (*trace, error) {
 		schedulerLog: filepath.Join(plane.Dir, "kube-scheduler.log"),
 		pods:         core.Pods().Lister(),
 		quotas:       core.ResourceQuotas().Lister(),
-		hpas:         plane.Informers.Autoscaling().V2().HorizontalPodAutoscalers().Lister(),
 	}
 	_, podErr := core.Pods().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc: func(pod any) { t.checkQuotas(pod.(*corev1.Pod).Namespace) },
-		UpdateFunc: func(old, now any) {
-			t.podChanged(old.(*corev1.Pod), now.(*corev1.Pod))
-			t.checkAutoscalers(old.(*corev1.Pod), now.(*corev1.Pod))
+		AddFunc:    func(pod any) { t.checkQuotas(pod.(*corev1.Pod).Namespace) },
+		UpdateFunc: func(old, now any) { t.podChanged(old.(*corev1.Pod), now.(*corev1.Pod)) },
+		DeleteFunc: func(object any) {
+			if pod, ok := object.(*corev1.Pod); ok {
+				t.podRemoved(pod)
+			}
 		},
 	})
 	_, nodeErr := core.Nodes().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
@@ -76,11 +79,39 @@ func (t *trace) podChanged(old, now *corev1.Pod) {
 	}
 }
 
+func (t *trace) podRemoved(pod *corev1.Pod) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if pod.Spec.NodeName != "" {
+		t.removed = append(t.removed, newEvent(Gone, cluster.NewPod(pod), pod.Spec.NodeName))
+	}
+}
+
+// startRound notes which pods the scheduler, which is about to start, will no longer see.
+func (t *trace) startRound() {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.gone = append(t.gone, t.removed...)
+	t.removed = nil
+	pods, _ := t.pods.List(labels.Everything()) // A cache's list cannot fail.
+	for i := range t.gone {
+		event := &t.gone[i]
+		event.Remaining = 0
+		for _, pod := range pods {
+			if pod.Spec.NodeName == event.Node && event.couldBeOf(cluster.NewPod(pod)) {
+				event.Remaining++
+			}
+		}
+	}
+}
+
 func (t *trace) reset() {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.events = nil
 	t.decisions = nil
+	t.removed = nil
+	t.gone = nil
 	t.failed = map[string]bool{}
 	t.passedOver = map[string]bool{}
 	t.disturbed = nil
@@ -121,25 +152,38 @@ func (t *trace) addRound(attempts []attempt) {
 		if pod != nil && attempt.heldRoom {
 			t.addDecision(newEvent(Bound, cluster.NewPod(pod), ""), attempt)
 		}
+		// A pod preempts on its first attempt, and is bound on its last.
+		// From 1.35, a pod that fits is nominated too, while its volumes are being bound.
 		isFirst := !slices.ContainsFunc(attempts[:i], attempt.samePod)
 		isLast := !slices.ContainsFunc(attempts[i+1:], attempt.samePod)
-		for _, decision := range t.decisions {
-			// A pod preempts on its first attempt, and is bound on its last.
-			// From 1.35, a pod that fits is nominated too, while its volumes are being bound.
-			preempted := isFirst && attempt.fitsNowhere && !attempt.noVictims
-			madeNow := (decision.Type == Bound && isLast) || (decision.Type == Preempted && preempted)
-			if decision.Pod.String() != attempt.pod || !madeNow {
-				continue
+		preempted := isFirst && attempt.fitsNowhere && !attempt.noVictims
+		for _, decision := range t.decisionsOn(attempt.pod, pod) {
+			if (decision.Type == Bound && isLast) || (decision.Type == Preempted && preempted) {
+				t.addDecision(decision, attempt)
 			}
-			if pod != nil && pod.Status.StartTime != nil {
-				decision.Started = pod.Status.StartTime.Time
-			}
-			t.addDecision(decision, attempt)
 		}
 		t.failed[attempt.pod] = attempt.fitsNowhere || attempt.bindFailed
 		t.passedOver[attempt.pod] = attempt.awaitsClaim
 	}
 	t.decisions = nil
+}
+
+// decisionsOn returns what the round may have decided for a pod, which is nil if it is gone.
+func (t *trace) decisionsOn(name string, pod *corev1.Pod) (decisions []Event) {
+	for _, decision := range t.decisions {
+		if decision.Pod.String() != name {
+			continue
+		}
+		if pod != nil && pod.Status.StartTime != nil {
+			decision.Started = pod.Status.StartTime.Time
+		}
+		decisions = append(decisions, decision)
+	}
+	// A pod that preempts again on its nominated node does not change, so no watch has shown it.
+	if len(decisions) == 0 && pod != nil && pod.Status.NominatedNodeName != "" {
+		return []Event{newEvent(Preempted, cluster.NewPod(pod), pod.Status.NominatedNodeName)}
+	}
+	return decisions
 }
 
 // addDecision dates a binding back to a failed one, if the pod counted in others' scores from then on.
@@ -151,7 +195,8 @@ func (t *trace) addDecision(decision Event, attempt attempt) {
 	}
 	decision.Scores = attempt.scores
 	decision.Retried = t.failed[attempt.pod]
-	t.events = append(t.events, decision)
+	t.events = slices.Concat(t.events, t.gone, []Event{decision})
+	t.gone = nil
 }
 
 // hasAttempted reports whether the running scheduler has tried each of these pods that no gate holds back.

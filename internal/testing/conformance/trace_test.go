@@ -7,11 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	autoscalinglisters "k8s.io/client-go/listers/autoscaling/v2"
 	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
 
@@ -128,18 +126,17 @@ func TestOnlyAnOverrunQuotaDisturbsARun(t *testing.T) {
 	}
 }
 
-func TestOnlyAnHPAThatBeatsTheSchedulerDisturbsARun(t *testing.T) {
-	hpa := &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: testPod("web").ObjectMeta}
-	hpa.Spec.ScaleTargetRef.Name = "web"
-	tried := testPod("web-tried")
-	tried.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse}}
-	for pod, want := range map[*corev1.Pod]bool{testPod("web-new"): true, tried: false, testPod("api-new"): false} {
-		trace := &trace{hpas: autoscalinglisters.NewHorizontalPodAutoscalerLister(indexerOf(t, hpa))}
-		deleted := pod.DeepCopy()
-		deleted.DeletionTimestamp = new(metav1.Now())
-		trace.checkAutoscalers(pod, deleted)
-		if got := errors.Is(trace.disturbance(), errDisturbed); got != want {
-			t.Errorf("after %s is deleted, disturbed is %t", pod.Name, got)
+func TestAPodThatPreemptsAgainOnItsNominatedNodeIsRecorded(t *testing.T) {
+	const waitsLine = `"Status after running PostFilter plugins for pod" status="preemption: not eligible"`
+	pod := testPod("a")
+	pod.Status.NominatedNodeName = "n1"
+	preempts := logged("a", tryLine, fullLine)
+	for log, want := range map[string]int{preempts: 1, preempts + logged("a", waitsLine): 0} {
+		trace := &trace{pods: corelisters.NewPodLister(indexerOf(t, pod))}
+		trace.reset()
+		trace.addRound(parseAttempts(log))
+		if got := trace.take(); len(got) != want {
+			t.Errorf("want %d preemptions, got %v from\n%s", want, got, log)
 		}
 	}
 }

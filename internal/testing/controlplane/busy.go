@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
 
 	"github.com/foredrain/foredrain/internal/testing/controlplane/standin"
 )
@@ -146,10 +147,12 @@ func (c *Cluster) hasQuota(namespace string) bool {
 func (c *Cluster) hpaAwaitsScale(hpa *autoscalingv2.HorizontalPodAutoscaler) bool {
 	deployments := c.Informers.Apps().V1().Deployments().Lister().Deployments(hpa.Namespace)
 	target, err := deployments.Get(hpa.Spec.ScaleTargetRef.Name)
-	if err != nil || *target.Spec.Replicas == 0 { // at zero, autoscaling is off
-		return false
-	}
-	return *target.Spec.Replicas < *hpa.Spec.MinReplicas || *target.Spec.Replicas > hpa.Spec.MaxReplicas
+	return err == nil && IsOutOfRange(hpa, *target.Spec.Replicas)
+}
+
+// IsOutOfRange reports whether an HPA would change a number of replicas without any metric. At zero it is off.
+func IsOutOfRange(hpa *autoscalingv2.HorizontalPodAutoscaler, replicas int32) bool {
+	return replicas > 0 && (replicas < ptr.Deref(hpa.Spec.MinReplicas, 1) || replicas > hpa.Spec.MaxReplicas)
 }
 
 func pdbAwaitsStatus(pdb *policyv1.PodDisruptionBudget) bool {

@@ -27,7 +27,7 @@ func separatePeak(ctx context.Context, request simulate.Request) (simulate.Reque
 			workloads = helper.AppendUnique(workloads, finding.Subject)
 		}
 	}
-	request = request.At(peak)
+	request = request.StartingFrom(peak)
 	const format = "the peak does not fit even with every node: some pods of %s do not run"
 	return request, &report.SurveyCause{
 		Level:   report.LevelUnsafe,

@@ -66,6 +66,17 @@ func (c *Context) podChanged(before, after *cluster.Pod) {
 	}
 }
 
+// RunsAtLast reports whether a pod is Ready for which the scheduler had found no node before the plan.
+// A rollout that was stuck on it goes on. pod may be nil.
+func (c *Context) RunsAtLast(pod *cluster.Pod) bool {
+	initial := c.Engine.Initial()
+	if !helper.IsReady(pod) || initial.Totals().Pending == 0 {
+		return false
+	}
+	before := initial.Pods().Get(pod.Namespace, pod.Name)
+	return before != nil && before.UID == pod.UID && before.NodeName == "" && before.Message != ""
+}
+
 func (c *Context) isTouched(workload *cluster.Workload) bool {
 	deployment := cluster.NewRef(cluster.KindDeployment, workload.GetNamespace(), workload.Owner.Name)
 	return c.synced[workload.Ref()] || c.synced[deployment]

@@ -54,6 +54,8 @@ type Rules struct {
 	ClassesServeResources bool
 	// DeviceTaintRules means that the API server has that kind.
 	DeviceTaintRules bool
+	// DeviceTaintsEvictAll means that a device's taint also evicts a pod that has it through an extended resource.
+	DeviceTaintsEvictAll bool
 	// HidesTaints means that the scheduler's message does not name the untolerated taint.
 	HidesTaints bool
 	// DrainRepeatsItself means that this release's kubectl says "cannot delete" twice about pods without a controller.
@@ -164,6 +166,7 @@ var changes = []struct {
 		r.ImageVolumesRaiseCap = true
 		r.ScoresStorageCapacity = true
 		r.DeviceTaintRules = true
+		r.DeviceTaintsEvictAll = true
 		r.DriverMayBeRequired = true
 		r.StatefulSetMaxUnavailable = true
 		r.DefaultsPodLevelLast = true

@@ -126,7 +126,7 @@ func (c *Component) onObjectChange(change event.ObjectChanged) {
 			}
 		}
 	case cluster.KindPDB:
-		c.changedPDB = &cluster.PDB{}
+		c.pdbVersion = &pdbVersion{}
 	default:
 		c.changes.others++
 		c.handles = nil

@@ -66,8 +66,9 @@ func isWideAntiAffinity(term cluster.Term) bool {
 	return term.Type == cluster.RequiredAntiAffinity && term.TopologyKey != corev1.LabelHostname
 }
 
-// HasNodeForEach is a quick proof for a pod that had this many feasible nodes, after the last change to the
-// nodes. If each other pod can take away only one of them, and there are no fewer than pods, one is left.
+// HasNodeForEach is a quick form of AlwaysFits. A pod with as many feasible nodes as there are pods in
+// the contest is left one, provided that each other pod can take only one from it.
+// feasibleNodes must have been counted after the plan's last change to a node.
 func (c *Contest) HasNodeForEach(pod *cluster.Pod, feasibleNodes int) bool {
 	if feasibleNodes < c.pods || c.hasWideAntiAffinity {
 		return false
@@ -212,7 +213,7 @@ func (c *Contest) countBlockers(cycle *cycle, pod *cluster.Pod) (count int, oneN
 		case cluster.RequiredAffinity:
 			return 0, false
 		case cluster.RequiredAntiAffinity:
-			if term.TopologyKey != corev1.LabelHostname || !term.OwnNamespace() {
+			if isWideAntiAffinity(term) || !term.OwnNamespace() {
 				return 0, false
 			}
 			for _, group := range cluster.GroupsMatching(c.cluster, pod.Namespace, term.Selector) {

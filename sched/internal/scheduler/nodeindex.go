@@ -21,8 +21,8 @@ type indexName struct {
 	requests, scoredRequests cluster.Sample
 	ephemeralStorage         int64
 	priority                 int32
-	// changedPDB is that of the Scheduler, for an index that depends on the PDBs.
-	changedPDB *cluster.PDB
+	// pdbVersion is that of the Scheduler, for an index that depends on the PDBs.
+	pdbVersion *pdbVersion
 }
 
 // nodeIndex is a nodeGroups or a victimCache.

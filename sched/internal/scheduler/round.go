@@ -83,7 +83,7 @@ func (c *Component) scheduleOne(entry queuedPod, pod *cluster.Pod) (f failure, f
 	if c.AwaitedClaim(pod) != "" {
 		return ownFailure(pod, retryAll), true
 	}
-	if retrier, ok := c.engine.TieBreaker().(tiebreak.Retrier); ok && retrier.BacksOff(pod) {
+	if retrier, ok := c.engine.TieBreaker().(tiebreak.Retrier); ok && retrier.BacksOff(c.cluster, pod) {
 		return ownFailure(pod, retryInterPod), true // so that any other pod's binding ends the back-off
 	}
 	class, writes := equivalenceClassOf(pod), c.engine.Writes()

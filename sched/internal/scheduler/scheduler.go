@@ -27,8 +27,8 @@ type Scheduler struct {
 	deviceCache deviceCache
 	// handles caches handlesOn by node index, until a PVC, PV or StorageClass changes.
 	handles map[int]nodeHandles
-	// changedPDB is a new value after each change to the PDBs, so that victims from before it are not used.
-	changedPDB *cluster.PDB
+	// pdbVersion is a new value after each change to the PDBs, so that victims from before it are not used.
+	pdbVersion *pdbVersion
 
 	// These are reused by every cycle.
 	latestCycle     cycle

@@ -16,7 +16,7 @@ type SharedCache struct {
 	nodes      func() *nodeCache
 	devices    func() *deviceCatalog
 	queue      func() *queue
-	changedPDB *cluster.PDB
+	pdbVersion *pdbVersion
 }
 
 // SharedCacheOf returns a snapshot's cache, so that one preview on the board serves the next.
@@ -48,7 +48,7 @@ func (c *SharedCache) newScheduler(state *cluster.Snapshot, rules release.Rules,
 		sharedNodes: c.nodes,
 		nominated:   maps.Clone(c.nominated()),
 		deviceCache: deviceCache{shared: c.devices},
-		changedPDB:  c.changedPDB,
+		pdbVersion:  c.pdbVersion,
 	}
 }
 
@@ -119,6 +119,6 @@ func (c *Component) SharedCacheFor(next *cluster.Snapshot) *SharedCache {
 		nodes:      func() *nodeCache { return nodes },
 		devices:    sync.OnceValue(func() *deviceCatalog { return newDeviceCatalog(next) }),
 		queue:      func() *queue { return remaining },
-		changedPDB: c.changedPDB,
+		pdbVersion: c.pdbVersion,
 	}
 }

@@ -47,7 +47,7 @@ func (c *cycle) victims(allowance Allowance) *victimCache {
 	needs, described := c.needs()
 	if described {
 		needs.subject = "victims"
-		needs.changedPDB = c.changedPDB
+		needs.pdbVersion = c.pdbVersion
 		return useIndex(c.cache, needs, create, update)
 	}
 	uncached := create()
@@ -165,3 +165,7 @@ func (c *cycle) preempt(allowance Allowance) preemption {
 func (p preemption) on(n *nodeInfo) *Candidate {
 	return p.victims.chunks[n.index/chunkSize].entries[n.index%chunkSize].candidate
 }
+
+// pdbVersion stands for one state of all the PDBs. Versions are compared by address, as simulations share
+// indexes and could not agree on a count. The field is there because empty structs may share an address.
+type pdbVersion struct{ _ byte }

@@ -18,9 +18,10 @@ func (r *Result) tryOtherOrders(ctx context.Context) {
 	if r.Report.Verdict.Compare(report.Risky) > 0 {
 		return
 	}
-	atRisk := r.podsAtRisk()
+	scalesDown := r.scalesDown()
+	atRisk := r.podsAtRisk(scalesDown)
 	// Had a scale-down freed room on another node, a Pending pod might have preempted the rest of what it needs.
-	mayPreempt := r.scalesDown() && r.Facts.Final.Totals().Pending > 0
+	mayPreempt := scalesDown && r.Facts.Final.Totals().Pending > 0
 	r.fitsInAnyOrder = len(atRisk) == 0 && !mayPreempt
 	if r.fitsInAnyOrder {
 		return
@@ -68,10 +69,10 @@ func (r *Result) isDecidedBy(beginning *Result) bool {
 }
 
 // podsAtRisk returns the scheduled pods that another order might leave without room.
-func (r *Result) podsAtRisk() []*verdict.PodOutcome {
+func (r *Result) podsAtRisk(scalesDown bool) []*verdict.PodOutcome {
 	var scheduled []*verdict.PodOutcome
 	var pods []*cluster.Pod
-	provable := !r.Facts.ArbitraryVolume && endsAtItsTightest(r.Request.Plan) && !r.scalesDown()
+	provable := !r.Facts.ArbitraryVolume && endsAtItsTightest(r.Request.Plan) && !scalesDown
 	for _, outcome := range r.Facts.Pods {
 		if outcome.FeasibleNodes > 0 && !outcome.Gone && outcome.Current.NodeName != "" {
 			scheduled = append(scheduled, outcome)

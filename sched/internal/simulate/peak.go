@@ -51,11 +51,11 @@ func (r Request) StartingAtPeak(ctx context.Context) (Request, error) {
 	if addsNodes || slices.ContainsFunc(peak.Report.Pods, inTrouble) {
 		return r, nil
 	}
-	return r.At(peak), nil
+	return r.StartingFrom(peak), nil
 }
 
-// At returns a request on the cluster as RunPeak leaves it.
-func (r Request) At(peak *Result) Request {
+// StartingFrom returns a request on the cluster as RunPeak leaves it.
+func (r Request) StartingFrom(peak *Result) Request {
 	r.Cluster = peak.clusterForNextSimulation()
 	return r.WithSharedCaches()
 }

@@ -119,6 +119,9 @@ func (o *podObserver) observe(happened event.Event) {
 		for _, h := range o.histories.Missing(event.Replica{Workload: e.Job}) {
 			o.ofHistory(h).Reason = describeJobFailure(e)
 		}
+		for _, pod := range e.Stopped {
+			o.of(pod).Reason = "its Job has failed, after losing another pod"
+		}
 	case event.FailedCreate:
 		o.failedCreates = append(o.failedCreates, e)
 	case event.DrainRefused:

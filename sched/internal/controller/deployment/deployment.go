@@ -57,23 +57,13 @@ func (c *deploymentController) replicaSetChanged(before, after *cluster.Workload
 }
 
 func (c *deploymentController) podChanged(set *cluster.Workload, _, after *cluster.Pod) {
-	if helper.IsReady(after) && c.wasUnschedulable(after) {
+	if c.RunsAtLast(after) {
 		c.resumeRollout(set)
 	}
 	ref := cluster.NewRef(cluster.KindDeployment, set.GetNamespace(), set.Owner.Name)
 	if set.Owner.Is(cluster.KindDeployment) && c.Edits.Edited(ref) {
 		c.queue.Add(ref)
 	}
-}
-
-// wasUnschedulable reports whether the scheduler had found no node for a pod before the plan.
-func (c *deploymentController) wasUnschedulable(pod *cluster.Pod) bool {
-	initial := c.Engine.Initial()
-	if initial.Totals().Pending == 0 {
-		return false
-	}
-	before := initial.Pods().Get(pod.Namespace, pod.Name)
-	return before != nil && before.NodeName == "" && before.Message != ""
 }
 
 // resumeRollout goes on with a rollout that was stuck for want of room, which the plan has made.

@@ -108,7 +108,8 @@ func (c *evictionController) syncPod(key cluster.Key) {
 // evictionTime returns when a pod has to go, and the key of the taint that decides this. That is "" if it may stay.
 func (c *evictionController) evictionTime(pod *cluster.Pod) (earliest time.Time, key string) {
 	for _, claim := range cluster.ResourceClaimsOf(c.engine.State(), pod) {
-		if claim.Status.Allocation == nil {
+		forExtendedResource := pod.GeneratedClaims != nil && pod.GeneratedClaims.Extended == claim.Name
+		if claim.Status.Allocation == nil || (forExtendedResource && !c.api.Admission.Rules.DeviceTaintsEvictAll) {
 			continue
 		}
 		for _, result := range claim.Status.Allocation.Devices.Results {

@@ -23,6 +23,9 @@ const (
 
 const defaultBackoffLimit = 6
 
+// batchPeriod is how long the controller gathers changes to a Job's pods before it acts on them.
+const batchPeriod = time.Second
+
 type jobController struct {
 	*controller.Context
 	queue  *controller.Queue
@@ -36,6 +39,10 @@ type jobState struct {
 	backoffEnds           time.Duration
 	// failed is empty until the Job has failed.
 	failed event.JobFailure
+	// noticedAt is when the controller acts on that failure.
+	noticedAt time.Duration
+	// stopped holds the pods that it has deleted for that.
+	stopped []*cluster.Pod
 }
 
 // Start starts the controller.
@@ -76,6 +83,11 @@ func (c *jobController) countDisruption(owner *cluster.Workload, pod *cluster.Po
 		return
 	}
 	state.count(helper.As[*batchv1.Job](owner), termination.Termination)
+	if state.failed != "" {
+		state.noticedAt = c.Engine.Elapsed() + batchPeriod
+		c.Engine.After(batchPeriod, func() { c.queue.Add(ref) })
+		return
+	}
 	backoff := min(maxBackoff, initialBackoff<<min(state.disruptions, 6))
 	state.disruptions++
 	state.backoffEnds = c.Engine.Elapsed() + backoff
@@ -105,7 +117,9 @@ func (c *jobController) sync(owner *cluster.Workload) {
 	pods := helper.PodsOf(c.Engine.State(), owner)
 	active := helper.ActivePods(pods)
 	if state.failed != "" {
-		c.failJob(owner, active, state.failed)
+		if c.Engine.Elapsed() >= state.noticedAt {
+			c.failJob(owner, active)
+		}
 		return
 	}
 	wanted := podsWanted(job, len(active))
@@ -125,13 +139,16 @@ func (c *jobController) sync(owner *cluster.Workload) {
 	}
 }
 
-func (c *jobController) failJob(owner *cluster.Workload, active []*cluster.Pod, reason event.JobFailure) {
+func (c *jobController) failJob(owner *cluster.Workload, active []*cluster.Pod) {
+	state := c.states[owner.Ref()]
+	state.stopped = append(state.stopped, active...)
 	for _, pod := range active {
 		c.API.DeletePod(pod, event.Termination{Cause: event.Deleted})
 	}
 	c.Engine.Record(event.JobFailed{
 		Job:          c.API.Histories.WorkloadOfOwner(owner.GetNamespace(), owner.AsOwner()),
-		Reason:       reason,
+		Reason:       state.failed,
+		Stopped:      state.stopped,
 		BackoffLimit: ptr.Deref(helper.As[*batchv1.Job](owner).Spec.BackoffLimit, defaultBackoffLimit),
 	})
 }

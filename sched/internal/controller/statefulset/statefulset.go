@@ -27,7 +27,7 @@ func Start(ctx *controller.Context) {
 	rolledOut := map[cluster.Key]revision{}
 	queue := ctx.NewQueue(cluster.KindStatefulSet, func(set *cluster.Workload) { newSync(ctx, set, rolledOut).run() })
 	ctx.WatchOwnedPods(cluster.KindStatefulSet, func(set *cluster.Workload, before, after *cluster.Pod) {
-		if helper.IsReady(after) && heldUpRollout(ctx.Engine.Initial(), set, after) {
+		if ctx.RunsAtLast(after) && isBetweenRevisions(set) {
 			ctx.Edits.MarkEdited(set) // so that the rollout goes on
 		}
 		if before != nil {

@@ -125,9 +125,8 @@ func (s *setSync) deleteForRecreate() bool {
 	return len(outdated) > 0
 }
 
-// heldUpRollout reports whether a pod had no node before the plan, while its set was between two revisions.
-func heldUpRollout(initial *cluster.Snapshot, set *cluster.Workload, pod *cluster.Pod) bool {
+// isBetweenRevisions reports whether a set's rollout had not finished before the plan.
+func isBetweenRevisions(set *cluster.Workload) bool {
 	status := helper.As[*appsv1.StatefulSet](set).Status
-	old := initial.Pods().Get(pod.Namespace, pod.Name)
-	return status.CurrentRevision != status.UpdateRevision && old != nil && old.UID == pod.UID && old.NodeName == ""
+	return status.CurrentRevision != status.UpdateRevision
 }

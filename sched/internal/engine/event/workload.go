@@ -54,6 +54,8 @@ type JobFailed struct {
 	Reason JobFailure
 	// BackoffLimit is the Job's, or the default.
 	BackoffLimit int32
+	// Stopped are the pods that the controller deletes because of it.
+	Stopped []*cluster.Pod
 }
 
 // JobFailure is why a Job fails, in the words of its Failed condition.

@@ -26,6 +26,8 @@ type Impact struct {
 	report  *report.Report
 	entries []draw.Line
 	total   int
+	// layouts holds the lines for each size so far, as every key asks for them again.
+	layouts map[pane.Size][]draw.Line
 	lines   []draw.Line
 }
 
@@ -44,6 +46,7 @@ func (p *Impact) setReport(r *report.Report) {
 	p.report = r
 	p.total = len(workloads)
 	p.entries = nil
+	p.layouts = map[pane.Size][]draw.Line{}
 	for _, workload := range workloads[:min(len(workloads), maxImpactEntries)] {
 		name := draw.Plain(format.CutName(workload.Name(), maxWorkloadName)).Bold()
 		p.entries = append(p.entries, draw.Line{name, draw.Gap(1)}.Append(impactText(workload)...))
@@ -74,11 +77,22 @@ func impactText(i report.Impact) draw.Line {
 // Slot implements pane.Pane.
 func (p *Impact) Slot(screen pane.Size) pane.Slot {
 	const screenShare = 10
-	return pane.Strip(pane.Dock, len(p.layOut(screen.Width, max(screen.Height/screenShare, 1))))
+	room := pane.Size{Width: screen.Width, Height: max(screen.Height/screenShare, 1)}
+	return pane.Strip(pane.Dock, len(p.linesFor(room)))
 }
 
 // Resize implements pane.Pane.
-func (p *Impact) Resize(size pane.Size) { p.lines = p.layOut(size.Width, size.Height) }
+func (p *Impact) Resize(size pane.Size) { p.lines = p.linesFor(size) }
+
+func (p *Impact) linesFor(size pane.Size) []draw.Line {
+	if len(p.entries) == 0 {
+		return nil
+	}
+	if p.layouts[size] == nil {
+		p.layouts[size] = p.layOut(size.Width, size.Height)
+	}
+	return p.layouts[size]
+}
 
 // layOut returns as many entries as fit, and a count of the others.
 func (p *Impact) layOut(width, maxRows int) []draw.Line {
