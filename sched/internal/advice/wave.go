@@ -136,12 +136,19 @@ func pdbStatuses(facts *verdict.Facts, pod *cluster.Pod) []event.PDBStatus {
 // surgeTemplates returns the nodes that the surge nodes of a roll in place are like. They
 // are there to take pods, so they are like control-plane nodes only if the pool has no others.
 func (r *roller) surgeTemplates() []string {
-	isWorker := func(name string) bool { return !controlplane.RunsOn(r.request.Cluster.Node(name)) }
-	templates := helper.Filter(r.remaining, isWorker)
-	if len(templates) == 0 {
-		templates = r.remaining
+	var workers []string
+	for _, name := range r.remaining {
+		if len(workers) == r.Surge {
+			break
+		}
+		if !controlplane.RunsOn(r.request.Cluster.Node(name)) {
+			workers = append(workers, name)
+		}
 	}
-	return templates[:min(r.Surge, len(templates))]
+	if len(workers) == 0 {
+		return r.remaining[:min(r.Surge, len(r.remaining))]
+	}
+	return workers
 }
 
 func (w *wave) has(node string) bool { return slices.Contains(w.nodes, node) }

@@ -120,18 +120,27 @@ type Facts struct {
 	// waitedForPods is set if a step has had to wait for some pod to get Ready.
 	waitedForPods bool
 	// findings are those that concern no one pod's fate.
-	findings    []report.Finding
-	assumptions []string
+	findings     []report.Finding
+	findingIndex map[findingKey]int
+	assumptions  []string
+}
+
+type findingKey struct {
+	code    report.Code
+	message string
 }
 
 // addFinding merges findings that differ only in their pods.
 func (f *Facts) addFinding(finding report.Finding) {
-	for i := range f.findings {
-		if known := &f.findings[i]; known.Code == finding.Code && known.Message == finding.Message {
-			known.Pods = append(known.Pods, finding.Pods...)
-			return
-		}
+	key := findingKey{code: finding.Code, message: finding.Message}
+	if i, known := f.findingIndex[key]; known {
+		f.findings[i].Pods = append(f.findings[i].Pods, finding.Pods...)
+		return
 	}
+	if f.findingIndex == nil {
+		f.findingIndex = map[findingKey]int{}
+	}
+	f.findingIndex[key] = len(f.findings)
 	f.findings = append(f.findings, finding)
 }
 
