@@ -162,6 +162,7 @@ func (a *app) runBoard(ctx context.Context, config ui.Config) error {
 	a.stdinTaken = true // a step typed at the prompt cannot read it
 	restoreStderr := discardStderr()
 	defer restoreStderr()
+	setGCPercent(boardGCPercent)
 	board := ui.New(ctx, config)
 	a.exitOnCrash(board)
 	defer a.exitOnCrash(nil)

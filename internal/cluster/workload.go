@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"maps"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -77,6 +78,9 @@ func newWorkload(kind Kind, api APIObject) *Workload {
 		w.Template = &o.Spec.Template
 	}
 	w.Spec = trimTemplate(w.Template)
+	if maps.Equal(w.Template.Labels, api.GetLabels()) { // as in every ReplicaSet of a Deployment, so keep one map
+		w.Template.Labels = api.GetLabels()
+	}
 	return w
 }
 

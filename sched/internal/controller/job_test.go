@@ -49,6 +49,9 @@ func TestJobFailsPastItsBackoffLimitAndDeletesItsOtherPods(t *testing.T) {
 	rig.WantTerminating("report-a", "report-b")
 	failures := enginetest.Events[event.JobFailed](rig)
 	if len(failures) == 0 || failures[0].Reason != event.BackoffLimitExceeded {
-		t.Errorf("got the failures %+v, want BackoffLimitExceeded", failures)
+		t.Fatalf("got the failures %+v, want BackoffLimitExceeded", failures)
+	}
+	if stopped := failures[0].Stopped; len(stopped) != 1 || stopped[0].Name != "report-b" {
+		t.Errorf("the failure names %+v as stopped, want only report-b", stopped)
 	}
 }
