@@ -3,74 +3,83 @@ package parallel
 
 import (
 	"runtime"
-
-	"golang.org/x/sync/errgroup"
+	"slices"
+	"sync"
 
 	"github.com/foredrain/foredrain/internal/crash"
 )
 
-// bytesPerWorker is enough input to be worth a goroutine.
-const bytesPerWorker = 128 << 10
+const (
+	// bytesPerBatch is enough input to be worth a goroutine.
+	bytesPerBatch = 128 << 10
+	// batchesPerCore keeps every core busy while the caller reads on, and bounds the memory in use.
+	batchesPerCore = 2
+)
 
 // Queue runs Work on all cores, and passes the results to Use in order, on its caller's goroutine.
-// The workers have one batch while the caller uses the previous one and gathers the next.
 // Once Use has failed, it is not called again.
 type Queue[In, Out any] struct {
 	Work func(In) Out
 	Use  func(Out) error
 
-	batch     []In
-	batchSize int
-	workers   errgroup.Group
-	// results is being filled by the workers.
-	results []Out
+	// items are gathered for the next batch.
+	items []In
+	bytes int
+	// started holds the batches whose results have yet to be used, oldest first.
+	started []*batch[Out]
 	err     error
+}
+
+type batch[Out any] struct {
+	worker  sync.WaitGroup
+	results []Out
 }
 
 // Add takes an item of so many bytes. It returns the first error of Use, which is about an earlier item.
 func (q *Queue[In, Out]) Add(item In, size int) error {
 	const overhead = 256
-	q.batch = append(q.batch, item)
-	q.batchSize += size + overhead
-	if q.batchSize >= bytesPerWorker*runtime.GOMAXPROCS(0) {
-		q.advance()
+	q.items = append(q.items, item)
+	q.bytes += size + overhead
+	if q.bytes < bytesPerBatch {
+		return q.err
+	}
+	q.startBatch()
+	if len(q.started) > batchesPerCore*runtime.GOMAXPROCS(0) {
+		q.useOldestBatch()
 	}
 	return q.err
 }
 
 // Finish uses the items that are left, and returns the first error of Use.
 func (q *Queue[In, Out]) Finish() error {
-	q.advance() // starts the last batch
-	q.advance() // uses it
+	q.startBatch()
+	for len(q.started) > 0 {
+		q.useOldestBatch()
+	}
 	return q.err
 }
 
-// advance waits for the workers, gives them the next batch, and uses their results.
-func (q *Queue[In, Out]) advance() {
-	_ = q.workers.Wait() // Work's errors are in its results, so that the earliest is reported
-	finished := q.results
-	q.startBatch()
-	for _, result := range finished {
+func (q *Queue[In, Out]) startBatch() {
+	items := q.items
+	q.items = nil
+	q.bytes = 0
+	b := &batch[Out]{results: make([]Out, len(items))}
+	b.worker.Go(func() {
+		defer crash.Notice()
+		for i, item := range items {
+			b.results[i] = q.Work(item)
+		}
+	})
+	q.started = append(q.started, b)
+}
+
+func (q *Queue[In, Out]) useOldestBatch() {
+	oldest := q.started[0]
+	q.started = slices.Delete(q.started, 0, 1)
+	oldest.worker.Wait()
+	for _, result := range oldest.results {
 		if q.err == nil {
 			q.err = q.Use(result)
 		}
 	}
-}
-
-func (q *Queue[In, Out]) startBatch() {
-	batch := q.batch
-	results := make([]Out, len(batch))
-	workers := min(len(batch), 1+q.batchSize/bytesPerWorker, runtime.GOMAXPROCS(0))
-	for first := range workers {
-		q.workers.Go(func() error {
-			defer crash.Notice()
-			for i := first; i < len(batch); i += workers {
-				results[i] = q.Work(batch[i])
-			}
-			return nil
-		})
-	}
-	q.results = results
-	q.batch = nil
-	q.batchSize = 0
 }
