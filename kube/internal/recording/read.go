@@ -9,14 +9,10 @@ import (
 	"io"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/internal/text"
 	"github.com/foredrain/foredrain/kube/internal/decode"
 	"github.com/foredrain/foredrain/kube/internal/document"
+	"github.com/foredrain/foredrain/kube/internal/parallel"
 )
 
 const (
@@ -30,15 +26,14 @@ const (
 func Read(stream io.Reader) (*Recording, error) {
 	lines := bufio.NewScanner(text.NewReader(stream))
 	lines.Buffer(nil, maxLineSize)
-	reader := reader{appender: newAppender()}
-	lines.Split(reader.wholeLines)
-	number := 1
-	for ; lines.Scan(); number++ {
-		if err := reader.line(number, lines.Bytes()); err != nil {
-			return nil, &document.Error{Line: number, Cause: err}
-		}
+	r := &reader{appender: newAppender()}
+	r.queue = parallel.Queue[line, decodedLine]{Work: line.decode, Use: r.use}
+	lines.Split(r.wholeLines)
+	number, scanErr := r.scan(lines)
+	if err := r.queue.Finish(); err != nil {
+		return nil, err // it lies earlier in the recording
 	}
-	recording, err := reader.finish(lines.Err())
+	recording, err := r.finish(scanErr)
 	if err != nil {
 		return nil, &document.Error{Line: number, Cause: err}
 	}
@@ -47,14 +42,27 @@ func Read(stream io.Reader) (*Recording, error) {
 
 type reader struct {
 	*appender
-	next moment
+	queue parallel.Queue[line, decodedLine]
+	next  moment
 	// hasHeader is set once the header is read.
 	hasHeader bool
-	// unfinished is set while there are lines, or part of one, after the last moment.
+	// unfinished is set while there are lines after the last moment.
 	unfinished bool
+	// endsMidLine is set if the last line was cut short.
+	endsMidLine bool
 	// searched is how much of the present line has no line break. Searching that again after
 	// each read would take minutes on a long line.
 	searched int
+}
+
+// scan queues every line, and returns the number of the one at which it stopped.
+func (r *reader) scan(lines *bufio.Scanner) (number int, _ error) {
+	for number = 1; lines.Scan(); number++ {
+		if err := r.queueLine(number, lines.Bytes()); err != nil {
+			return number, err
+		}
+	}
+	return number, lines.Err()
 }
 
 // wholeLines is a bufio.SplitFunc that leaves out a last line that was cut short.
@@ -70,12 +78,12 @@ func (r *reader) wholeLines(data []byte, atEnd bool) (int, []byte, error) {
 		return len(data), data, nil
 	}
 	if atEnd && len(bytes.TrimSpace(data)) > 0 {
-		r.unfinished = true
+		r.endsMidLine = true
 	}
 	return 0, nil, nil
 }
 
-func (r *reader) line(number int, data []byte) error {
+func (r *reader) queueLine(number int, data []byte) error {
 	switch {
 	case number > maxEntries:
 		return fmt.Errorf("the recording has more than the limit of %s lines; record for a shorter time",
@@ -90,69 +98,28 @@ func (r *reader) line(number int, data []byte) error {
 		}
 		return first.check()
 	}
-	var e entry
-	if err := decode.JSON(data, &e); err != nil {
-		return fmt.Errorf("the recording is damaged: %w", err)
-	}
-	r.unfinished = e.Moment == nil
-	return r.entry(e)
+	return r.queue.Add(line{number: number, data: bytes.Clone(data)}, len(data))
 }
 
-// entry ignores what it does not know, so that a format can gain optional lines and kinds.
-func (r *reader) entry(e entry) error {
+// use takes the decoded lines in their order.
+func (r *reader) use(l decodedLine) error {
+	err := l.err
+	r.unfinished = l.entry.Moment == nil
 	switch {
-	case e.Source != nil:
-		r.next.source = e.Source
-	case e.Put != nil:
-		return r.put(e.Put)
-	case e.Delete != nil:
-		if kind, ok := cluster.ParseKind(e.Delete.Kind); ok {
-			r.remove(cluster.NewRef(kind, e.Delete.Namespace, e.Delete.Name))
-		}
-	case e.PutCustom != nil:
-		return r.putCustom(e.PutCustom)
-	case e.DeleteCustom != nil:
-		kind := schema.GroupKind{Group: e.DeleteCustom.Group, Kind: e.DeleteCustom.Kind}
-		r.remove(cluster.NewCustomRef(kind, e.DeleteCustom.Namespace, e.DeleteCustom.Name))
-	case e.Usage != nil:
-		r.next.usage = e.Usage.restore()
-	case e.Moment != nil:
-		return r.endMoment(*e.Moment)
+	case err != nil:
+	case l.entry.Source != nil:
+		r.next.source = l.entry.Source
+	case l.change != nil:
+		r.next.changes = append(r.next.changes, *l.change)
+	case l.entry.Usage != nil:
+		r.next.usage = l.entry.Usage.restore()
+	case l.entry.Moment != nil:
+		err = r.endMoment(*l.entry.Moment)
 	}
-	return nil
-}
-
-func (r *reader) put(data []byte) error {
-	var meta metav1.TypeMeta
-	if err := decode.JSON(data, &meta); err != nil {
-		return err
-	}
-	kind, ok := decode.KindOf(meta)
-	if !ok {
-		return nil
-	}
-	api, err := decode.Whole(kind, data)
 	if err != nil {
-		return err
-	}
-	object, _ := cluster.Compact(api)
-	r.next.changes = append(r.next.changes, change{object: object})
-	return nil
-}
-
-func (r *reader) putCustom(data []byte) error {
-	var api unstructured.Unstructured
-	if api.UnmarshalJSON(data) != nil {
-		return errors.New("the recording is damaged: a custom resource is not an object with a kind")
-	}
-	if object, ok := cluster.Compact(&api); ok {
-		r.next.changes = append(r.next.changes, change{object: object})
+		return &document.Error{Line: l.number, Cause: err}
 	}
 	return nil
-}
-
-func (r *reader) remove(ref cluster.Ref) {
-	r.next.changes = append(r.next.changes, change{deleted: &ref})
 }
 
 func (r *reader) endMoment(at time.Time) error {
@@ -175,6 +142,6 @@ func (r *reader) finish(err error) (*Recording, error) {
 	case len(r.recording.moments) == 0:
 		return nil, errors.New("the recording is cut short before its first moment; record it again")
 	}
-	r.recording.cutShort = cut || r.unfinished
+	r.recording.cutShort = cut || r.unfinished || r.endsMidLine
 	return r.recording, nil
 }
