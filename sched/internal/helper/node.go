@@ -41,9 +41,10 @@ func CloneNode(like *cluster.Node, name, zone string) *cluster.Node {
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: cloneLabels(like, name, zone)},
 		Spec:       corev1.NodeSpec{Taints: slices.DeleteFunc(slices.Clone(like.Spec.Taints), IsTransientTaint)},
 		Status: corev1.NodeStatus{
-			Capacity:    like.Status.Capacity,
-			Allocatable: like.Status.Allocatable,
-			NodeInfo:    like.Status.NodeInfo,
+			Capacity:         like.Status.Capacity,
+			Allocatable:      like.Status.Allocatable,
+			NodeInfo:         like.Status.NodeInfo,
+			DeclaredFeatures: like.Status.DeclaredFeatures,
 			Conditions: []corev1.NodeCondition{
 				{Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady"},
 			},

@@ -47,6 +47,7 @@ func nodeTypeKey(node *cluster.Node, devices *cluster.Inventory) string {
 	nameless := helper.CloneNode(node, "", "")
 	allocatable, _ := devices.Totals(node)
 	parts := []string{labels.Set(nameless.Labels).String(), fmt.Sprint(allocatable)}
+	parts = append(parts, nameless.Status.DeclaredFeatures...)
 	for _, taint := range nameless.Spec.Taints {
 		parts = append(parts, taint.ToString())
 	}

@@ -242,6 +242,7 @@ func (o *offerer) newOffer(size instancetype.Type, nodeLabels map[string]string)
 	}
 	if like != nil {
 		node.Status.NodeInfo = like.Status.NodeInfo
+		node.Status.DeclaredFeatures = like.Status.DeclaredFeatures
 	}
 	location := maps.Clone(nodeLabels)
 	maps.DeleteFunc(location, func(key, _ string) bool {
