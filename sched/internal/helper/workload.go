@@ -67,7 +67,8 @@ func RollingUpdateLimits(deployment *cluster.Workload) (surge, unavailable int32
 	if surge == 0 && unavailable == 0 {
 		unavailable = 1
 	}
-	return min(surge, deployment.Replicas), min(unavailable, deployment.Replicas)
+	surge = min(surge, math.MaxInt32-deployment.Replicas) // so that their sum cannot overflow
+	return surge, min(unavailable, deployment.Replicas)
 }
 
 // ScaledValue resolves a number or percentage that the API server has validated.

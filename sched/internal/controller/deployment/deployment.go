@@ -4,7 +4,6 @@ package deployment
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
 
@@ -66,13 +65,12 @@ func (c *deploymentController) podChanged(set *cluster.Workload, _, after *clust
 	}
 }
 
-// resumeRollout goes on with a rollout that was stuck for want of room, which the plan has made.
+// resumeRollout goes on with a rollout that was stuck for want of room or of a volume, which the plan has freed.
 func (c *deploymentController) resumeRollout(set *cluster.Workload) {
 	deployment := c.deploymentOf(set)
 	if deployment == nil {
 		return
 	}
-	hasReplicas := func(set *cluster.Workload) bool { return set.Replicas > 0 }
 	if len(helper.Filter(c.replicaSetsOf(deployment), hasReplicas)) > 1 {
 		c.Edits.MarkEdited(deployment)
 	}
@@ -98,6 +96,9 @@ func (c *deploymentController) sync(deployment *cluster.Workload) {
 	switch {
 	case r.spec.Paused:
 		r.scaleOnly()
+	case r.isScalingEvent():
+		r.scaleOnly()
+		c.queue.Add(deployment.Ref())
 	case r.spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType:
 		r.recreate()
 	default:
@@ -127,6 +128,6 @@ func (c *deploymentController) replicaSetsOf(deployment *cluster.Workload) []*cl
 }
 
 func revisionOf(set *cluster.Workload) int {
-	number, _ := strconv.Atoi(set.GetAnnotations()[revisionAnnotation]) // 0 if absent
-	return number
+	number, _ := numberIn(set, revisionAnnotation) // 0 if absent
+	return int(number)
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/sched/internal/controller"
-	"github.com/foredrain/foredrain/sched/internal/engine"
 	"github.com/foredrain/foredrain/sched/internal/engine/event"
 	"github.com/foredrain/foredrain/sched/internal/helper"
 )
@@ -49,21 +48,6 @@ func (r *rollout) findNewSet() int {
 		return latest
 	}
 	return index
-}
-
-// scaleOnly is what a paused Deployment does.
-func (r *rollout) scaleOnly() {
-	sets := r.oldSets
-	if r.newSet != nil {
-		sets = append(sets, r.newSet)
-	}
-	active := helper.Filter(sets, func(set *cluster.Workload) bool { return set.Replicas > 0 })
-	switch {
-	case len(active) == 1:
-		r.scale(active[0], r.deployment.Replicas)
-	case len(active) == 0 && len(sets) > 0:
-		r.scale(sets[len(sets)-1], r.deployment.Replicas)
-	}
 }
 
 func (r *rollout) recreate() {
@@ -132,12 +116,6 @@ func (r *rollout) availableReplicas(set *cluster.Workload) int32 {
 	return int32(len(helper.Filter(helper.PodsOf(r.Engine.State(), set), isAvailable)))
 }
 
-func (r *rollout) scale(set *cluster.Workload, replicas int32) {
-	if set.Replicas != replicas {
-		engine.Update(r.Engine, set, func(s *appsv1.ReplicaSet) { s.Spec.Replicas = &replicas })
-	}
-}
-
 func (r *rollout) scaleNewSet(replicas int32) {
 	if r.newSet == nil {
 		r.createNewSet(replicas)
@@ -163,7 +141,7 @@ func (r *rollout) createNewSet(replicas int32) {
 		Spec:       appsv1.ReplicaSetSpec{Replicas: &replicas, Selector: selector, Template: *template},
 	}
 	set.Labels = template.Labels
-	set.Annotations = map[string]string{revisionAnnotation: strconv.Itoa(revision)}
+	set.Annotations = helper.WithEntry(r.sizeAnnotations(), revisionAnnotation, strconv.Itoa(revision))
 	set.OwnerReferences = r.deployment.AsOwner().References()
 	r.replicaSets[ref] = helper.AppendUnique(r.replicaSets[ref], set.Name)
 	r.Engine.PutAPI(set)
