@@ -6,6 +6,9 @@ package controller
 
 import (
 	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/foredrain/foredrain/internal/cluster"
 	"github.com/foredrain/foredrain/sched/internal/apiserver"
@@ -57,7 +60,7 @@ func (c *Context) podChanged(before, after *cluster.Pod) {
 		return
 	}
 	gotReady := helper.IsReady(after) && !helper.IsReady(before)
-	if gotReady && !c.isTouched(owner) && helper.WasBound(c.Engine.Initial(), after) {
+	if gotReady && !c.isTouched(owner) && helper.WasBound(c.Engine.Initial(), after) && !c.RunsAtLast(after) {
 		return // it was already starting, which is not the plan's doing
 	}
 	c.notify(owner, before, after)
@@ -66,15 +69,32 @@ func (c *Context) podChanged(before, after *cluster.Pod) {
 	}
 }
 
-// RunsAtLast reports whether a pod is Ready for which the scheduler had found no node before the plan.
-// A rollout that was stuck on it goes on. pod may be nil.
+// RunsAtLast reports whether a pod is Ready that, before the plan, waited for a node or for another
+// pod's volume. A rollout that was stuck on it goes on. pod may be nil.
 func (c *Context) RunsAtLast(pod *cluster.Pod) bool {
 	initial := c.Engine.Initial()
-	if !helper.IsReady(pod) || initial.Totals().Pending == 0 {
+	if !helper.IsReady(pod) || (initial.Totals().Pending == 0 && len(pod.PVCs()) == 0) {
 		return false
 	}
 	before := initial.Pods().Get(pod.Namespace, pod.Name)
-	return before != nil && before.UID == pod.UID && before.NodeName == "" && before.Message != ""
+	if before == nil || before.UID != pod.UID || before.Phase != corev1.PodPending {
+		return false
+	}
+	if before.NodeName == "" {
+		return before.Message != ""
+	}
+	return sharesVolumeAcrossNodes(initial, before)
+}
+
+// sharesVolumeAcrossNodes reports whether a pod on another node has one of this pod's ReadWriteOnce volumes.
+func sharesVolumeAcrossNodes(state *cluster.Snapshot, pod *cluster.Pod) bool {
+	isElsewhere := func(other *cluster.Pod) bool { return other.NodeName != pod.NodeName }
+	return slices.ContainsFunc(pod.PVCs(), func(mounted cluster.PodPVC) bool {
+		key := helper.PVCKey(pod, mounted)
+		pvc := state.PVCs().Get(key.Namespace, key.Name)
+		return pvc != nil && slices.Contains(pvc.Spec.AccessModes, corev1.ReadWriteOnce) &&
+			slices.ContainsFunc(helper.BoundPodsUsing(state, key), isElsewhere)
+	})
 }
 
 func (c *Context) isTouched(workload *cluster.Workload) bool {

@@ -49,6 +49,11 @@ func (e *Edits) MarkNewRevision(workload *cluster.Workload) {
 	e.revisions[workload.Ref()] = e.engine.TemplateHash(workload.Template)
 }
 
+// ResumeRevision has a template that changed before the plan, and has this hash, count as changed.
+func (e *Edits) ResumeRevision(workload *cluster.Workload, hash string) {
+	e.revisions[workload.Ref()] = hash
+}
+
 // SameTemplate compares pod templates, ignoring the label by which a Deployment tells its ReplicaSets apart.
 func SameTemplate(a, b *cluster.Workload) bool {
 	if a == b {

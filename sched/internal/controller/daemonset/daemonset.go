@@ -51,6 +51,9 @@ func (c *daemonSetController) daemonSetChanged(_, after *cluster.Workload) {
 }
 
 func (c *daemonSetController) podChanged(set *cluster.Workload, before, after *cluster.Pod) {
+	if c.RunsAtLast(after) && c.Edits.NewRevision(set) == "" {
+		c.resumeRollout(set, after)
+	}
 	switch {
 	case before == nil:
 	case after == nil || after.Finished():

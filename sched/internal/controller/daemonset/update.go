@@ -53,6 +53,19 @@ func (c *daemonSetController) rollingUpdate(
 	}
 }
 
+// resumeRollout goes on with a rolling update that was stuck on a Pending pod. That pod
+// is of the latest revision, since an outdated one would have been deleted at once.
+func (c *daemonSetController) resumeRollout(set *cluster.Workload, stuck *cluster.Pod) {
+	if helper.As[*appsv1.DaemonSet](set).Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
+		return
+	}
+	revision := stuck.Labels.Get(appsv1.DefaultDaemonSetUniqueLabelKey)
+	outdated, _ := splitByRevision(helper.PodsOf(c.Engine.Initial(), set), revision)
+	if revision != "" && outdated != nil {
+		c.Edits.ResumeRevision(set, revision)
+	}
+}
+
 func (c *daemonSetController) deleteOutdated(pod *cluster.Pod) {
 	c.API.DeletePod(pod, event.Termination{Cause: event.RolledOut})
 }
