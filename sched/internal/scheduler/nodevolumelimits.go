@@ -126,7 +126,9 @@ func (f *volumeLimitFilter) overLimit(n *nodeInfo) *storagev1.CSINodeDriver {
 		if driver.Allocatable == nil || driver.Allocatable.Count == nil {
 			continue
 		}
-		if len(f.wanted)+mostAttached(n) <= int(*driver.Allocatable.Count) {
+		// A full node is asked about every pod, and has been counted exactly already.
+		counted := f.handles[n.index].node == n
+		if !counted && len(f.wanted)+mostAttached(n) <= int(*driver.Allocatable.Count) {
 			continue
 		}
 		if f.exceedsLimit(n, driver) {
