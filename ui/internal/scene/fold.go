@@ -38,13 +38,15 @@ func (c *Column) fold(rows []Row, filtered bool) []Row {
 	var folded []Row
 	indexOf := map[foldKey]int{}
 	for _, row := range rows {
-		row.Name = row.Pod.ShortName()
 		switch {
 		case view.UnfoldPods || filtered || row.Touched() || c.scene.Highlights(row.Pod):
 		case foldOthers:
 			row.Fold = Others
 		case row.Pod.Owner.Is(cluster.KindDaemonSet) && !row.Unhealthy() && !view.NameDaemonSets:
 			row.Fold = DaemonSets
+		}
+		if row.Fold == Replicas { // the other folds are not named after a pod
+			row.Name = row.Pod.ShortName()
 		}
 		key := row.foldKey()
 		at, seen := indexOf[key]

@@ -92,9 +92,11 @@ func tail(name string) string { return name[max(len(name)-tailLength, 0):] }
 // compareNames puts node-2 before node-10. Only a number that ends a name
 // counts as one, since digits elsewhere are mostly part of a hash.
 func compareNames(a, b string) int {
-	stemA, stemB := strings.TrimRight(a, "0123456789"), strings.TrimRight(b, "0123456789")
+	stemA, stemB := strings.TrimRightFunc(a, isDigit), strings.TrimRightFunc(b, isDigit)
 	if stemA != stemB {
 		return strings.Compare(stemA, stemB)
 	}
 	return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
 }
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }

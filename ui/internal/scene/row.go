@@ -25,7 +25,7 @@ type Row struct {
 	// Pod is the first of Pods.
 	Pod  *cluster.Pod
 	Pods []*cluster.Pod
-	// Name is what PodName gives for Pod.
+	// Name is the short name of Pod. Only a row of Replicas has one.
 	Name   string
 	Fold   Fold
 	Change PodChange
